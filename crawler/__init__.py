@@ -1,0 +1,1 @@
+"""The outside world as plain records. No Django, no torch."""

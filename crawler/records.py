@@ -1,0 +1,38 @@
+"""What every source of papers gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class PaperRecord:
+    line: int  # Where the record starts in its file, from 1.
+    abstract: str
+    id: str = ""
+    title: str = ""
+    doi: str = ""  # Lower case, without a resolver's prefix.
+    arxiv_id: str = ""  # Without a version.
+    authors: list[str] = field(default_factory=list)
+    venue: str = ""
+    year: int | None = None
+    decision: str = ""
+    decision_raw: str = ""
+    # Every other field of the source, such as `sections` and `counts`, kept as it came.
+    details: dict[str, Any] = field(default_factory=dict)
+    # Those of LABEL_FIELDS that the source has. They are checked against a questionnaire later.
+    labels: dict[str, Any] = field(default_factory=dict)
+
+
+LABEL_FIELDS = ("proposes", "not_proposed", "answers", "annotations", "provenance")
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """One record that cannot be used. The rest of its file still can."""
+
+    line: int
+    reason: str
+
+
+class UnreadableFile(ValueError):
+    """The file cannot be read, or read any further. The message names the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""Text, labels, metrics and models. Plain data in, plain data out; no Django."""

@@ -1,0 +1,22 @@
+"""Extractors by name. Each is imported on first use, so that listing them loads no torch."""
+
+from pkgutil import resolve_name
+from typing import cast
+
+from modeling.errors import InvalidInput
+from modeling.extractors.base import Extractor
+
+EXTRACTORS = {
+    "fasttext-crf": "modeling.extractors.fasttext_crf:FastTextCrf",
+}
+DEFAULT_EXTRACTOR = "fasttext-crf"
+
+
+def check_extractor_name(name: str) -> None:
+    if name not in EXTRACTORS:
+        raise InvalidInput(f"Unknown model {name!r:.80}. Choose from: {', '.join(EXTRACTORS)}.")
+
+
+def extractor_class(name: str) -> type[Extractor]:
+    check_extractor_name(name)
+    return cast(type[Extractor], resolve_name(EXTRACTORS[name]))
