@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
+from modeling.questionnaire import PROPOSES
 from modeling.text import Span
 
 
@@ -45,6 +46,24 @@ class Labels:
     @property
     def proposes(self) -> list[str]:
         return [kind for kind, ticked in self.ticks.items() if ticked]
+
+    @property
+    def parts(self) -> list[str]:
+        """What can be judged on its own: the checkbox, and each question."""
+        return [PROPOSES, *self.answers] if self.ticks else list(self.answers)
+
+    def part(self, key: str) -> "Labels":
+        if key == PROPOSES:
+            return Labels(ticks=dict(self.ticks))
+        return Labels(answers={key: self.answers[key]} if key in self.answers else {})
+
+    def merged(self, other: "Labels") -> "Labels":
+        ticks = {k: self.ticks.get(k, False) or v for k, v in other.ticks.items()}
+        answers = {
+            key: self.answers[key].merged(answer) if key in self.answers else answer
+            for key, answer in other.answers.items()
+        }
+        return Labels(self.ticks | ticks, self.answers | answers)
 
     def to_json(self, text: str | None = None) -> dict[str, Any]:
         """The shape that files, the API and the database share. With `text`, spans quote it."""

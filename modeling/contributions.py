@@ -1,0 +1,87 @@
+"""One worker's labels on one paper, with the verdicts that reviewers put beside them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from modeling.labels import Labels
+
+# The "worker" of the final answers in an imported file, which name nobody.
+FINAL = ""
+
+
+class Ruling(StrEnum):
+    ACCEPTED = "accepted"
+    CORRECTED = "corrected"
+    REJECTED = "rejected"
+    RETURNED = "returned"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    question: str
+    ruling: Ruling
+    reviewer: str = ""
+    reason: str = ""
+    at: str = ""
+    correction: Labels | None = None
+
+    @property
+    def validates(self) -> bool:
+        return self.ruling in (Ruling.ACCEPTED, Ruling.CORRECTED)
+
+    def to_json(self, text: str | None = None) -> dict[str, Any]:
+        data = {
+            "question": self.question,
+            "verdict": self.ruling.value,
+            "reviewer": self.reviewer,
+            "reason": self.reason,
+            "at": self.at,
+            "correction": self.correction and self.correction.to_json(text),
+        }
+        return {name: value for name, value in data.items() if value}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            data["question"],
+            Ruling(data["verdict"]),
+            data.get("reviewer", ""),
+            data.get("reason", ""),
+            data.get("at", ""),
+            Labels.from_json(data["correction"]) if "correction" in data else None,
+        )
+
+
+@dataclass
+class Contribution:
+    worker: str
+    labels: Labels
+    verdicts: list[Verdict] = field(default_factory=list)  # Oldest first; the newest counts.
+    # By question: the suggestion shown, what became of it, and the time spent.
+    provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
+    submitted: bool = False  # Made here rather than imported, so no import may add to it.
+
+    @property
+    def standing_verdicts(self) -> dict[str, Verdict]:
+        return {verdict.question: verdict for verdict in self.verdicts}
+
+    @property
+    def unreviewed(self) -> list[str]:
+        judged = self.standing_verdicts
+        return [key for key in self.labels.parts if key not in judged]
+
+    @property
+    def returned(self) -> list[Verdict]:
+        return [v for v in self.standing_verdicts.values() if v.ruling is Ruling.RETURNED]
+
+    def accept_unreviewed(self, reviewer: str = "", at: str = "") -> None:
+        self.verdicts += [Verdict(key, Ruling.ACCEPTED, reviewer, at=at) for key in self.unreviewed]
+
+    def to_json(self, text: str) -> dict[str, Any]:
+        data = {"worker": self.worker, **self.labels.to_json(text)}
+        if self.verdicts:
+            data["verdicts"] = [verdict.to_json(text) for verdict in self.verdicts]
+        if self.provenance:
+            data["provenance"] = self.provenance
+        return data

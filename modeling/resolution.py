@@ -1,0 +1,148 @@
+"""The best label that a paper has: validated, else the file's final answer, else consensus."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from modeling.consensus import agreement, support, vote_on_answers, vote_on_ticks
+from modeling.contributions import FINAL, Contribution, Verdict
+from modeling.labels import Answer, Labels
+from modeling.questionnaire import PROPOSES, Questionnaire
+
+
+@dataclass
+class Resolution:
+    labels: Labels = field(default_factory=Labels)
+    # By question: whether it is `validated`, and the `sources` that it came from.
+    provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def is_validated(self, key: str) -> bool:
+        return bool(self.provenance.get(key, {}).get("validated"))
+
+    def validated_only(self, questionnaire: Questionnaire) -> "Resolution":
+        answers = {key: a for key, a in self.labels.answers.items() if self.is_validated(key)}
+        ticks = dict(self.labels.ticks) if self.is_validated(PROPOSES) else {}
+        return Resolution(
+            Labels(ticks | _implied_ticks(answers, questionnaire), answers),
+            {key: origin for key, origin in self.provenance.items() if origin["validated"]},
+        )
+
+    def to_json(self, text: str | None = None) -> dict[str, Any]:
+        if not self.labels:
+            return {}
+        return {**self.labels.to_json(text), "provenance": self.provenance}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(Labels.from_json(data), data.get("provenance", {}))
+
+
+class _Voice(NamedTuple):
+    """What one worker says about one question, after any correction."""
+
+    worker: str
+    labels: Labels
+    verdict: Verdict | None
+    provenance: dict[str, Any]
+
+    @property
+    def corrected(self) -> bool:
+        return bool(self.verdict and self.verdict.correction)
+
+
+def resolve(
+    contributions: Sequence[Contribution], text: str, questionnaire: Questionnaire
+) -> Resolution:
+    voices = _voices_by_question(contributions)
+    best = Resolution()
+    if PROPOSES in voices:
+        corrected = [voice for voice in voices[PROPOSES] if voice.corrected]
+        deciding = corrected or _deciding(voices[PROPOSES])
+        best.labels.ticks = vote_on_ticks([voice.labels.ticks for voice in deciding])
+        best.provenance[PROPOSES] = _provenance(deciding)
+    for question in questionnaire.questions:
+        key = question.key
+        if key not in voices:
+            continue
+        deciding = _deciding(voices[key])
+        validated = deciding[0].verdict is not None
+        if not validated and best.labels.ticks.get(question.when) is False:
+            continue
+        answer = deciding[0].labels.answers[key]
+        if len(deciding) > 1:
+            if validated:
+                answer = _combine_validated(deciding, key, question.max_spans)
+            else:
+                answers = [voice.labels.answers[key] for voice in deciding]
+                answer = vote_on_answers(answers, text, question.max_spans)
+            deciding = [v for v in deciding if agreement(v.labels.answers[key], answer)]
+        best.labels.answers[key] = answer
+        best.provenance[key] = _provenance(deciding)
+    ticks = best.labels.ticks | _implied_ticks(best.labels.answers, questionnaire)
+    best.labels.ticks = {k: ticks[k] for k in questionnaire.proposal_types if k in ticks}
+    return best
+
+
+def _voices_by_question(contributions: Sequence[Contribution]) -> dict[str, list[_Voice]]:
+    """Rejected and returned answers have no voice. Nobody has two, however often imported."""
+    voices: defaultdict[str, dict[tuple[str, bool], _Voice]] = defaultdict(dict)
+    for contribution in contributions:
+        verdicts = contribution.standing_verdicts
+        for key in {*contribution.labels.parts, *verdicts}:
+            verdict = verdicts.get(key)
+            if verdict and not verdict.validates:
+                continue
+            labels = (verdict and verdict.correction) or contribution.labels.part(key)
+            speaker = (contribution.worker, verdict is not None)
+            if earlier := voices[key].get(speaker):
+                labels = earlier.labels.merged(labels)
+            voices[key][speaker] = _Voice(
+                contribution.worker, labels, verdict, contribution.provenance.get(key, {})
+            )
+    return {key: list(by_speaker.values()) for key, by_speaker in voices.items()}
+
+
+def _deciding(voices: list[_Voice]) -> list[_Voice]:
+    validated = [voice for voice in voices if voice.verdict]
+    return validated or [voice for voice in voices if voice.worker == FINAL] or voices
+
+
+def _combine_validated(voices: list[_Voice], key: str, max_spans: int) -> Answer:
+    """Whole spans only, since a vote could cut out a piece that no reviewer saw.
+
+    A correction leads, then a file's final answer, then the most typical one. The others add
+    the spans that it lacks, where the question takes several.
+    """
+    answers = [voice.labels.answers[key] for voice in voices]
+
+    def rank(voice: _Voice) -> tuple[bool, bool, float]:
+        return voice.corrected, voice.worker == FINAL, support(voice.labels.answers[key], answers)
+
+    lead, *others = (v.labels.answers[key] for v in sorted(voices, key=rank, reverse=True))
+    spans = list(lead.spans)
+    for span in (span for other in others for span in other.spans):
+        if 0 < len(spans) < max_spans and not any(map(span.overlaps, spans)):
+            spans.append(span)
+    return lead._replace(spans=tuple(spans))
+
+
+def _provenance(voices: list[_Voice]) -> dict[str, Any]:
+    sources: list[dict[str, Any]] = []
+    for worker, _, verdict, provenance in voices:
+        if worker == FINAL:
+            sources += provenance.get("sources", [])
+            source = {}
+        else:
+            source = {**provenance, "worker": worker}
+        if verdict and verdict.reviewer:
+            source |= {"reviewer": verdict.reviewer, "verdict": verdict.ruling.value}
+        if source:
+            sources.append(source)
+    validated = voices[0].verdict is not None
+    return {"validated": validated, "sources": sources} if sources else {"validated": validated}
+
+
+def _implied_ticks(answers: dict[str, Answer], questionnaire: Questionnaire) -> dict[str, bool]:
+    opened_by = (questionnaire.by_key[key].when for key, a in answers.items() if a.spans)
+    return {kind: True for kind in opened_by if kind}

@@ -1,0 +1,51 @@
+"""Checks a verdict that comes from a reviewer or from a file."""
+
+from typing import Any
+
+from modeling.contributions import Ruling, Verdict
+from modeling.errors import InvalidInput
+from modeling.labels import Labels
+from modeling.parsing import objects, parse_limited_answer, parse_ticks
+from modeling.questionnaire import PROPOSES, Questionnaire
+
+MAX_REASON = 1000
+
+
+def parse_verdict(
+    entry: dict[str, Any], judged: Labels, text: str, questionnaire: Questionnaire
+) -> Verdict:
+    """A verdict on one part of `judged`. Only a correction may fill in a part that it lacks."""
+    name = entry.get("question")
+    key = PROPOSES if name == PROPOSES else questionnaire.find(name).key
+    try:
+        ruling = Ruling(str(entry.get("verdict")))
+    except ValueError:
+        raise InvalidInput(
+            f"Unknown verdict {entry.get('verdict')!r:.40} on {key!r}. Use: {', '.join(Ruling)}."
+        ) from None
+    reviewer, reason, at = (plain_text(entry, name) for name in ("reviewer", "reason", "at"))
+    if ruling in (Ruling.REJECTED, Ruling.RETURNED) and not reason:
+        raise InvalidInput(f"Give a reason why {key!r} is {ruling}.")
+    if ruling is Ruling.CORRECTED:
+        correction = _parse_correction(entry.get("correction"), key, text, questionnaire)
+        return Verdict(key, ruling, reviewer, reason, at, correction)
+    if key not in judged.parts:
+        raise InvalidInput(f"There is no answer to {key!r} to give a verdict on.")
+    return Verdict(key, ruling, reviewer, reason, at)
+
+
+def plain_text(entry: dict[str, Any], name: str, limit: int = MAX_REASON) -> str:
+    value = entry.get(name) or ""
+    if not isinstance(value, str) or len(value) > limit or "\0" in value:
+        raise InvalidInput(f'"{name}" must be text of at most {limit:,} characters.')
+    return value.strip()
+
+
+def _parse_correction(data: object, key: str, text: str, questionnaire: Questionnaire) -> Labels:
+    if isinstance(data, dict) and key == PROPOSES and questionnaire.proposal_types:
+        return Labels(ticks=parse_ticks(data, questionnaire))
+    entries = objects(data, "answers") if isinstance(data, dict) else []
+    if len(entries) != 1 or entries[0].get("question") != key:
+        raise InvalidInput(f'The "correction" of {key!r} must hold its new answer and no other.')
+    question = questionnaire.find(key)
+    return Labels(answers={key: parse_limited_answer(entries[0], text, question)})
