@@ -1,0 +1,180 @@
+"""fastText sorts the sentences, a ranker picks some for each question, a biLSTM-CRF tags them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Self
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from modeling.extractors.base import Example, Guess, Prediction, Progress
+from modeling.extractors.fasttext_crf.decoding import best_runs
+from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence, read_sentences
+from modeling.extractors.fasttext_crf.features import Vocabulary
+from modeling.extractors.fasttext_crf.ranker import SentenceRanker
+from modeling.extractors.fasttext_crf.sorter import SentenceSorter, categories, train_sorter
+from modeling.extractors.fasttext_crf.tagger import WordTagger, tags_to_runs
+from modeling.extractors.fasttext_crf.ticks import TickModel
+from modeling.questionnaire import Questionnaire
+from modeling.text import Span
+
+# About 6,000 abstracts. Beyond that a random sample is used, which bounds time and memory.
+MAX_TRAINING_WORDS = 1_500_000
+SENTENCES_TRIED = 3
+# Confidence is the F1 that a span is expected to have.
+MIN_CONFIDENCE = 0.2
+_THREADS = torch.get_num_threads()
+
+
+@dataclass(frozen=True)
+class FastTextCrf:
+    questionnaire: Questionnaire
+    sorter: SentenceSorter
+    ranker: SentenceRanker
+    tagger: WordTagger
+    ticks: TickModel
+    answers_seen: list[int]  # For each question, the training papers that have a span for it.
+
+    @classmethod
+    def train(
+        cls,
+        examples: Sequence[Example],
+        questionnaire: Questionnaire,
+        *,
+        seed: int,
+        progress: Progress,
+    ) -> Self:
+        with _one_thread():
+            papers = _read(examples, questionnaire, seed, _part(progress, 0.0, 0.05))
+            sorter, sorted_as = train_sorter(
+                papers, questionnaire, seed, _part(progress, 0.05, 0.15)
+            )
+            ranker = SentenceRanker.fit(
+                papers, sorted_as, questionnaire, _part(progress, 0.15, 0.3)
+            )
+            ticks = TickModel.fit(papers, questionnaire.proposal_types, _part(progress, 0.3, 0.35))
+            tagger = WordTagger.fit(papers, questionnaire, seed, _part(progress, 0.35, 1.0))
+        answers_seen = [
+            sum(bool(paper.answers.get(question)) for paper in papers)
+            for question in range(len(questionnaire.questions))
+        ]
+        progress(1.0, "Trained")
+        return cls(questionnaire, sorter, ranker, tagger, ticks, answers_seen)
+
+    def predict(self, texts: Sequence[str]) -> list[Prediction]:
+        with _one_thread(), torch.inference_mode():
+            return [
+                Prediction(self.ticks.probabilities(paper), self._guess(paper))
+                for paper in map(read_sentences, texts)
+            ]
+
+    def _guess(self, paper: list[Sentence]) -> dict[str, Guess]:
+        questions = self.questionnaire.questions
+        if not paper:
+            return {question.key: Guess((), 0.0, False) for question in questions}
+        log_odds = self.ranker.log_odds(paper, self.sorter.probabilities(paper))
+        holds = log_odds.sigmoid().T  # (questions, sentences)
+        states = self.tagger.read([self.tagger.encode(sentence) for sentence in paper])
+
+        chances, tried = holds.topk(min(SENTENCES_TRIED, len(paper)))  # (questions, tried)
+        asked = torch.arange(len(questions)).repeat_interleave(tried.shape[1])
+        emissions = self.tagger.emissions(states[tried.flatten()], asked)
+        runs, overlaps = best_runs(self.tagger.crf, emissions, paper, tried.flatten())
+        confidences, choices = (chances * overlaps.view_as(chances)).max(1)
+
+        guesses = {}
+        for index, question in enumerate(questions):
+            choice, confidence = int(choices[index]), float(confidences[index])
+            best = paper[int(tried[index, choice])].span(runs[index * tried.shape[1] + choice])
+            spans = [best]
+            if question.max_spans > 1 and self.answers_seen[index]:
+                likely = self._likely_spans(paper, states, index, holds[index])
+                spans += [span for span in likely if not span.overlaps(best)]
+            suggested = self.answers_seen[index] > 0 and confidence >= MIN_CONFIDENCE
+            guesses[question.key] = Guess(tuple(spans[: question.max_spans]), confidence, suggested)
+        return guesses
+
+    def _likely_spans(
+        self, paper: list[Sentence], states: Tensor, question: int, holds: Tensor
+    ) -> list[Span]:
+        """The Viterbi spans of each sentence that more likely than not holds an answer."""
+        likely = holds.argsort(descending=True)[: int((holds > 0.5).sum())]
+        if not len(likely):
+            return []
+        sentences = [paper[index] for index in likely.tolist()]
+        lengths = torch.tensor([len(sentence.words) for sentence in sentences])
+        emissions = self.tagger.emissions(states[likely], torch.full_like(likely, question))
+        paths = self.tagger.crf.decode(emissions, torch.arange(states.shape[1]) < lengths[:, None])
+        return [
+            sentence.span(run)
+            for sentence, tags in zip(sentences, paths, strict=True)
+            for run in tags_to_runs(tags)
+        ]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        settings = {
+            "questionnaire": self.questionnaire.to_json(),
+            "answers_seen": self.answers_seen,
+            "ranker": self.ranker.vocabulary.names,
+            "tagger": self.tagger.vocabulary.names,
+            "ticks": self.ticks.vocabulary.names,
+        }
+        (folder / "fasttext_crf.json").write_text(json.dumps(settings), encoding="utf-8")
+        safetensors.torch.save_file(self._weights().state_dict(), folder / "weights.safetensors")
+        self.sorter.save(folder / "sentences.fasttext")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        settings = json.loads((folder / "fasttext_crf.json").read_bytes())
+        questionnaire = Questionnaire.from_json(settings["questionnaire"])
+        model = cls(
+            questionnaire,
+            SentenceSorter.load(folder / "sentences.fasttext", len(categories(questionnaire)) + 1),
+            SentenceRanker(Vocabulary(settings["ranker"]), questionnaire),
+            WordTagger(Vocabulary(settings["tagger"]), questionnaire),
+            TickModel(Vocabulary(settings["ticks"]), questionnaire.proposal_types),
+            settings["answers_seen"],
+        )
+        model._weights().load_state_dict(
+            safetensors.torch.load_file(folder / "weights.safetensors")
+        )
+        return model
+
+    def _weights(self) -> nn.Module:
+        return nn.ModuleDict({"ranker": self.ranker, "tagger": self.tagger, "ticks": self.ticks})
+
+
+def _read(
+    examples: Sequence[Example], questionnaire: Questionnaire, seed: int, progress: Progress
+) -> list[LabelledPaper]:
+    papers = []
+    words = 0
+    for done, example in enumerate(Random(seed).sample(examples, len(examples))):
+        progress(done / len(examples), "Reading papers")
+        paper = LabelledPaper.from_example(example, questionnaire)
+        if paper.sentences and (paper.answers or paper.ticks):
+            papers.append(paper)
+            words += sum(len(sentence.words) for sentence in paper.sentences)
+        if words >= MAX_TRAINING_WORDS:
+            break
+    return papers
+
+
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share, step: progress(start + share * (end - start), step)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """These tensors are too small to share out, and torch's threads stall on a busy machine."""
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(_THREADS)
