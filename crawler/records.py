@@ -21,6 +21,11 @@ class PaperRecord:
     details: dict[str, Any] = field(default_factory=dict)
     # Those of LABEL_FIELDS that the source has. They are checked against a questionnaire later.
     labels: dict[str, Any] = field(default_factory=dict)
+    entry: int = 0  # The record's ordinal from 1, where records may share a line.
+
+    @property
+    def place(self) -> str:
+        return _place(self.line, self.entry)
 
 
 LABEL_FIELDS = ("proposes", "not_proposed", "answers", "annotations", "provenance")
@@ -32,7 +37,16 @@ class Refusal:
 
     line: int
     reason: str
+    entry: int = 0
+
+    @property
+    def place(self) -> str:
+        return _place(self.line, self.entry)
 
 
 class UnreadableFile(ValueError):
     """The file cannot be read, or read any further. The message names the cause and the remedy."""
+
+
+def _place(line: int, entry: int) -> str:
+    return f"line {line}, entry {entry}" if entry else f"line {line}"
