@@ -4,7 +4,8 @@ import re
 from urllib.parse import unquote
 
 _DOI = re.compile(
-    r"(?:doi:?\s*)?(?P<resolver>(?:https?://)?(?:dx\.|www\.)?doi\.org/)?"
+    r"(?:doi:?\s*)?(?P<resolver>(?:https?://)?(?:dx\.|www\.)?doi\.org/"
+    r"|https?://[^/\s]+/doi/(?:abs/|full/|pdf/)?)?"
     r"(?P<doi>10\.[0-9]{4,9}(?:\.[0-9]+)*(?:/|%2f)\S+)"
 )
 _ARXIV_ID = re.compile(

@@ -29,8 +29,8 @@ _PLACEHOLDER = re.compile(
     r"|unavailable|missing)(?: for this \w+)?"
 )
 _WORD = re.compile(r"[^\W\d_]+")
-_YEAR = re.compile(r"(?<![0-9])(?<![0-9]e)([12])[, '\u00a0\u202f]?([0-9]{3})(?![0-9])")
-_ISO_YEAR = re.compile(r"([12][0-9]{3})(?:-[0-9]{2}\b|-[0-9]{2}-|$)")
+_YEAR = re.compile(r"(?<![0-9])([12])[, '\u00a0\u202f]?([0-9]{3})(?![0-9])")
+_ISO_YEAR = re.compile(r"([12][0-9]{3})-[0-9]{2}-")
 
 
 def build_paper(source: dict[str, Any], line: int, entry: int = 0) -> PaperRecord:

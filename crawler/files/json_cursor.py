@@ -7,10 +7,12 @@ from typing import Any
 
 from crawler.files.limits import MAX_NESTING, MAX_RECORD_CHARS
 from crawler.files.source import too_large
+from crawler.files.values import show
 from crawler.records import UnreadableFile
 
 _LOOKAHEAD = 1_000_000
 _SPACE = re.compile(r"[ \t\r\n]*")
+_BEFORE_FIRST_OBJECT = re.compile(r"\[\s*(?=\{)")
 # Lenient, because it only finds where a value ends: a NaN should cost one record, not the file.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 
@@ -38,19 +40,19 @@ class Cursor:
             if self._ended:
                 return ""
 
-    def preview(self) -> Any:
-        """The next value without moving past it, or None if it is large or broken."""
+    def preview(self, offset: int = 0) -> Any:
+        """The next value without moving past it, or None if it is too large or broken."""
         self.peek()
         try:
-            return _DECODER.raw_decode(self._text, self._at)[0]
+            return self._decode(offset)[0]
         except (json.JSONDecodeError, RecursionError):
             return None
 
     def preview_first_item(self) -> Any:
-        """The same for the first item of the list that comes next."""
-        if self.peek() != "[":
-            return None
-        return Cursor([self._text[self._at + 1 :]]).preview()
+        """The same for the first item of the list that comes next, if that item is an object."""
+        self.peek()
+        opening = _BEFORE_FIRST_OBJECT.match(self._text, self._at)
+        return self.preview(len(opening[0])) if opening else None
 
     def take(self) -> tuple[Any, str]:
         """Move past the next value. Return it, with numbers as text, and its source."""
@@ -62,7 +64,7 @@ class Cursor:
             if cut_off and not self._ended:
                 raise too_large(self.line) from error
             self._move(error.pos)
-            raise self._broken(error.msg.removesuffix(" at").removesuffix(" starting")) from error
+            raise self._broken(error.msg.removesuffix(" starting at")) from error
         except RecursionError as error:
             raise self._broken(f"Nested more than {MAX_NESTING} deep") from error
         if end - self._at > MAX_RECORD_CHARS:
@@ -99,12 +101,12 @@ class Cursor:
         self._at += 1
         self.peek()
 
-    def _decode(self) -> tuple[Any, int]:
+    def _decode(self, offset: int = 0) -> tuple[Any, int]:
         try:
-            return _DECODER.raw_decode(self._text, self._at)
+            return _DECODER.raw_decode(self._text, self._at + offset)
         except json.JSONDecodeError:
             self._fill(MAX_RECORD_CHARS)
-            return _DECODER.raw_decode(self._text, self._at)
+            return _DECODER.raw_decode(self._text, self._at + offset)
 
     def _fill(self, wanted: int) -> None:
         size = len(self._text) - self._at
@@ -126,7 +128,9 @@ class Cursor:
         self._at = to
 
     def _broken(self, reason: str) -> UnreadableFile:
+        # A minified file has one line, so only the text itself can show the place.
+        near = self._text[self._at : self._at + 30]
         return self._damage or UnreadableFile(
-            f"The JSON is not valid on line {self.line}: {reason}. "
-            "Nothing after this place was read."
+            f"The JSON is not valid on line {self.line}, at {show(near) if near else 'the end'}: "
+            f"{reason}. Nothing after this place was read."
         )

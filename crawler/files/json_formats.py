@@ -8,13 +8,14 @@ from typing import Any
 from crawler.files import squad
 from crawler.files.fields import build_paper, respell
 from crawler.files.json_cursor import Cursor
-from crawler.files.source import HEAD_CHARS, Source
+from crawler.files.source import HEAD_CHARS, Source, too_large
 from crawler.files.values import BadRecord, parse_json, parse_with_literal_numbers, show
 from crawler.records import PaperRecord, Refusal
 
 _START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*["}]|\]\s*$)')
 _LINE = re.compile(r"\S[^\r\n]*")
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
+_MAY_HOLD_PAPERS = re.compile(r"^\[|[\[,]\s*\{|\[\s*\]")
 # A list under another name counts only if it opens with a paper.
 _LIST_NAMES = ("data", "papers", "records", "items", "results")
 
@@ -31,14 +32,14 @@ def read(source: Source) -> Iterator[PaperRecord | Refusal]:
 
 def _has_a_record_per_line(head: str) -> bool:
     lines = [match[0].rstrip() for match in islice(_LINE.finditer(head), 20)]
-    if len(lines) < 2:
-        return len(head) < HEAD_CHARS and not re.search(r"\[\s*\{|^\s*\[", head)
-    if lines[0] in ("{", "[") or lines[0].endswith("[") or _LIST_OF_OBJECTS.match(lines[0]):
+    if not lines or lines[0].endswith("[") or _LIST_OF_OBJECTS.match(lines[0]):
         return False
-    # Only in a document is a line followed by a comma, or by the end of a list.
-    if any(line[0] in ",]" for line in lines[1:]) or lines[0].endswith((",", "{")):
-        return sum(line[0] + line[-1] == "{}" for line in lines) > len(lines) * 0.6
-    return True
+    if len(lines) == 1:
+        return len(head) < HEAD_CHARS and not _MAY_HOLD_PAPERS.search(lines[0])
+    # A vote, because any one line of JSONL may be broken in any way.
+    whole = sum(line[0] + line[-1] == "{}" and line.count("[") >= line.count("]") for line in lines)
+    continued = sum(line[0] in ",]" or line[-1] in ",[{" for line in lines)
+    return whole >= max(continued, 1)
 
 
 def _read_lines(source: Source) -> Iterator[PaperRecord | Refusal]:
@@ -72,10 +73,9 @@ def _with_literal_ids(fields: dict[str, Any], text: str) -> dict[str, Any]:
 def _read_document(cursor: Cursor) -> Iterator[PaperRecord | Refusal]:
     entries = count(1)
     while mark := cursor.peek():  # More than one value is what `cat` and `jq` write.
-        value = cursor.preview()
         if mark == "[":
             yield from _read_list(cursor, entries)
-        elif mark == "{" and not (_is_paper(value) or squad.is_article(value)):
+        elif mark == "{" and not _is_item(cursor.preview()):
             yield from _read_wrapper(cursor, entries)
         else:
             yield from _read_item(cursor, entries)
@@ -83,18 +83,21 @@ def _read_document(cursor: Cursor) -> Iterator[PaperRecord | Refusal]:
 
 def _read_wrapper(cursor: Cursor, entries: Iterator[int]) -> Iterator[PaperRecord | Refusal]:
     line = cursor.line
-    has_list = False
+    has_list = is_one_paper = False
     names: list[str] = []
     for name in cursor.members():
-        first = cursor.preview_first_item()
-        has_papers = _is_paper(first) or squad.is_article(first)
-        if has_papers or (cursor.peek() == "[" and name.lower() in _LIST_NAMES):
+        if cursor.peek() == "[" and (
+            name.lower() in _LIST_NAMES or _is_item(cursor.preview_first_item())
+        ):
             has_list = True
             yield from _read_list(cursor, entries)
         else:
             cursor.take()
+            is_one_paper = is_one_paper or _is_paper({name: None})
             if len(names) < 10:
                 names.append(name)
+    if is_one_paper:  # It was too large to be previewed.
+        raise too_large(line)
     if not has_list:
         reason = f'There is no "abstract" field and no list of papers, only {show(names)}.'
         yield Refusal(line, reason)
@@ -114,6 +117,10 @@ def _read_item(cursor: Cursor, entries: Iterator[int]) -> Iterator[PaperRecord |
         entry = next(entries)
         # A record that is spread over lines is found by its line alone.
         yield _read_record(text, line, 0 if cursor.line > line else entry)
+
+
+def _is_item(value: object) -> bool:
+    return _is_paper(value) or squad.is_article(value)
 
 
 def _is_paper(value: object) -> bool:

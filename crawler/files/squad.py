@@ -1,5 +1,6 @@
 """SQuAD 1.1 and 2.0: each paragraph is a paper, and each question is named by its wording."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,16 @@ from crawler.files.json_cursor import Cursor
 from crawler.files.values import BadRecord, parse_json, parse_with_literal_numbers, wrong_type
 from crawler.records import PaperRecord, Refusal
 
+_OFFSET = re.compile(r"([0-9]{1,9})(?:\.0)?")  # Converters also write "11" and 11.0.
+
 
 def is_article(value: object) -> bool:
     """A section of a paper has paragraphs too, but those are texts."""
-    paragraphs = _lower(value).get("paragraphs") if isinstance(value, dict) else None
+    fields = _lower(value) if isinstance(value, dict) else {}
+    paragraphs = fields.get("paragraphs")
     if not isinstance(paragraphs, list):
         return False
-    return any(isinstance(each, dict) for each in paragraphs)
+    return any(isinstance(each, dict) for each in paragraphs) if paragraphs else "title" in fields
 
 
 def read_article(text: str, line: int, entries: Iterator[int]) -> Iterator[PaperRecord | Refusal]:
@@ -68,13 +72,11 @@ def _answer(qa: dict[str, Any]) -> dict[str, Any] | None:
 
 def _span(answer: dict[str, Any]) -> tuple[int, str]:
     start, text = answer.get("answer_start"), answer.get("text")
-    if isinstance(start, float) and start.is_integer():
-        start = int(start)
-    if type(start) is not int:
-        raise wrong_type("answer_start", "a whole number", start)
+    if not (offset := _OFFSET.fullmatch(str(start))):
+        raise wrong_type("answer_start", "a whole number from 0", start)
     if not isinstance(text, str):
         raise wrong_type("text", "text", text)
-    return start, text
+    return int(offset[1]), text
 
 
 def _objects(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from crawler.files.values import BadRecord, show
 from crawler.records import PaperRecord, Refusal, UnreadableFile
 
 _QUOTING = "Put such a cell in double quotes, and double each quote inside it."
+_LONGEST_NAME = 40  # A longer cell is prose, which may also list "title, abstract, year".
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +24,14 @@ class Header:
     delimiter: str
     names: list[str]
     columns: dict[str, int]
+    cell_count: int  # With the blank ones at the end, which `names` leaves out.
 
 
 def read(source: Source) -> Iterator[PaperRecord | Refusal]:
     # The csv module has one limit for the whole process, and a list of references can exceed it.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     header = _find_header(source)
+    _refuse_repeated_columns(header)
     for line, row in _rows(islice(source.lines(), header.line, None), header):
         try:
             if row is None:
@@ -43,30 +46,47 @@ def read(source: Source) -> Iterator[PaperRecord | Refusal]:
 
 def _find_header(source: Source) -> Header:
     lines = list(islice(io.StringIO(source.head, newline=""), MAX_LINES_ABOVE_HEADER + 1))
-    delimiters = "\t,;|" if source.suffix in (".tsv", ".tab") else ",;\t|"
+    # The tab is first and wins a tie, so that in a table of one column a comma is text.
+    delimiters = "\t,;|"
     if declared := re.match(r'"?sep=([,;\t|])', lines[0], re.IGNORECASE):
         delimiters = declared[1]
-    candidates = [
-        Header(line, delimiter, names, find_columns(names))
+    rows = [
+        # A line's own delimiter is the one that makes sense of it, or else splits it most.
+        max((_as_header(line, text, each) for each in delimiters), key=_fit)
         for line, text in enumerate(lines, 1)
-        for delimiter in delimiters
-        if (names := _header_names(text, delimiter))
     ]
-    headers = [each for each in candidates if "abstract" in each.columns]
-    if not headers:
-        widest = max((each.names for each in candidates[:20]), key=len, default=[])
-        raise UnreadableFile(
-            f'No column is named "abstract"; found {show(widest)}. '
-            + (SAVE_AS_UTF8 if BAD_BYTES in lines[0] else "Name it so, in a CSV or TSV file.")
-        )
-    # A title above the table may be the word "Abstracts", but the header names more fields.
-    header = max(headers, key=lambda each: len(each.columns))
-    _refuse_repeated_columns(header)
-    return header
+    if header := _choose_header(rows):
+        return header
+    names = max(rows[:5], key=lambda row: len(row.columns)).names
+    remedy = SAVE_AS_UTF8 if BAD_BYTES in lines[0] else "Give that name to the column of abstracts."
+    raise UnreadableFile(
+        f'The file is not JSON, and as a table it has no "abstract" column, only {show(names)}. '
+        + remedy
+    )
 
 
-def _header_names(text: str, delimiter: str) -> list[str]:
-    return _without_blank_end(next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)))
+def _choose_header(rows: list[Header]) -> Header | None:
+    lone = None  # "Abstracts" alone on a line is a title if a wider header follows.
+    within_table = False
+    for row in rows:
+        # Within a table, one cell that says "abstract" is a value and not a name.
+        if "abstract" in row.columns and (len(row.columns) > 1 or not within_table):
+            if len(row.names) == 1:
+                lone = lone or row
+            elif not lone or max(map(len, row.names)) <= _LONGEST_NAME:
+                return row
+        within_table = within_table or len(row.names) > 1
+    return lone
+
+
+def _as_header(line: int, text: str, delimiter: str) -> Header:
+    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    names = _without_blank_end(cells)
+    return Header(line, delimiter, names, find_columns(names), len(cells))
+
+
+def _fit(header: Header) -> tuple[int, int]:
+    return len(header.columns), header.cell_count
 
 
 def _refuse_repeated_columns(header: Header) -> None:
@@ -118,12 +138,14 @@ def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]
 def _are_rows(lines: list[str], header: Header) -> bool:
     """Whether a stray quote further down closed a cell that was left open.
 
-    Then each line has a row's delimiters, which, unlike a comma of prose, no space follows.
+    Then each line opens with a key and has a row's delimiters, which, unlike a comma of prose,
+    no space follows. The count alone is not enough: TeX has commas like that.
     """
-    delimiter = re.compile(re.escape(header.delimiter) + "(?! )")
+    delimiter = re.escape(header.delimiter) + "(?! )"
     expected = len(header.names) - 1
     return expected * (len(lines) - 1) > 1 and all(
-        len(delimiter.findall(text)) == expected for text in lines
+        re.match(r"[\w./:-]*" + delimiter, text) and len(re.findall(delimiter, text)) == expected
+        for text in lines
     )
 
 
