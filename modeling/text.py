@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
-import sentencex
+import sentencex  # type: ignore[import-untyped]
 
 
 class Span(NamedTuple):

@@ -13,9 +13,7 @@ from torchcrf import CRF
 from modeling.extractors.fasttext_crf.documents import Sentence
 from modeling.extractors.fasttext_crf.tagger import Tag
 
-CANDIDATES = 64
-TEMPERATURE = 1.0
-LONGER = 0.0
+CANDIDATES = 64  # The likeliest spans of a sentence stand in for all of them.
 
 
 def span_scores(crf: CRF, emissions: Tensor, lengths: Tensor) -> Tensor:
@@ -70,8 +68,8 @@ def best_runs(
     shared = end[:, :, None].minimum(end[:, None]) - start[:, :, None].maximum(start[:, None])
     size = (end - start).clamp(min=0.01)
     f1 = 2 * shared.clamp(min=0) / (size[:, :, None] + size[:, None])
-    expected = (f1 @ (top / TEMPERATURE).softmax(1)[:, :, None]).squeeze(2)  # (rows, candidates)
-    value, choice = (expected * size**LONGER).masked_fill(top.isinf(), -1).max(1)
+    expected = (f1 @ top.softmax(1)[:, :, None]).squeeze(2)  # (rows, candidates)
+    value, choice = expected.masked_fill(top.isinf(), -1).max(1)
     rows = torch.arange(len(choice))
     edges = zip(first[rows, choice].tolist(), last[rows, choice].tolist(), strict=True)
     return [range(one, other + 1) for one, other in edges], value

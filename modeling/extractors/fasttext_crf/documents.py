@@ -18,6 +18,10 @@ class Sentence:
     tokens: list[Span]
     words: list[str]
 
+    @classmethod
+    def of(cls, text: str, tokens: list[Span]) -> Self:
+        return cls(tokens, [token.of(text) for token in tokens])
+
     def span(self, words: range) -> Span:
         return Span(self.tokens[words[0]].start, self.tokens[words[-1]].end)
 
@@ -29,8 +33,7 @@ def read_sentences(text: str) -> list[Sentence]:
         parts = -(-len(whole) // MAX_SENTENCE_WORDS)
         for part in range(parts):
             indexes = whole[len(whole) * part // parts : len(whole) * (part + 1) // parts]
-            own = tokens[indexes.start : indexes.stop]
-            sentences.append(Sentence(own, [token.of(text) for token in own]))
+            sentences.append(Sentence.of(text, tokens[indexes.start : indexes.stop]))
     return sentences
 
 

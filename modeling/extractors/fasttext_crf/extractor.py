@@ -18,7 +18,7 @@ from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence, 
 from modeling.extractors.fasttext_crf.features import Vocabulary
 from modeling.extractors.fasttext_crf.ranker import SentenceRanker
 from modeling.extractors.fasttext_crf.sorter import SentenceSorter, categories, train_sorter
-from modeling.extractors.fasttext_crf.tagger import WordTagger, tags_to_runs
+from modeling.extractors.fasttext_crf.tagger import WordTagger
 from modeling.extractors.fasttext_crf.ticks import TickModel
 from modeling.questionnaire import Questionnaire
 from modeling.text import Span
@@ -26,8 +26,10 @@ from modeling.text import Span
 # About 6,000 abstracts. Beyond that a random sample is used, which bounds time and memory.
 MAX_TRAINING_WORDS = 1_500_000
 SENTENCES_TRIED = 3
-# Confidence is the F1 that a span is expected to have.
 MIN_CONFIDENCE = 0.2
+# The chance of holding an answer at which a further sentence adds its spans.
+MIN_FURTHER = 0.35
+# Read once: a thread that starts during another's `_one_thread` would read 1, and keep it.
 _THREADS = torch.get_num_threads()
 
 
@@ -79,41 +81,40 @@ class FastTextCrf:
             return {question.key: Guess((), 0.0, False) for question in questions}
         log_odds = self.ranker.log_odds(paper, self.sorter.probabilities(paper))
         holds = log_odds.sigmoid().T  # (questions, sentences)
-        states = self.tagger.read([self.tagger.encode(sentence) for sentence in paper])
 
         chances, tried = holds.topk(min(SENTENCES_TRIED, len(paper)))  # (questions, tried)
-        asked = torch.arange(len(questions)).repeat_interleave(tried.shape[1])
-        emissions = self.tagger.emissions(states[tried.flatten()], asked)
-        runs, overlaps = best_runs(self.tagger.crf, emissions, paper, tried.flatten())
-        confidences, choices = (chances * overlaps.view_as(chances)).max(1)
+        needed, sentence_of = tried.flatten().unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        sentences = [paper[index] for index in needed.tolist()]
+        states = self.tagger.read([self.tagger.encode(sentence) for sentence in sentences])
+        question_of = torch.arange(len(questions)).repeat_interleave(tried.shape[1])
+        emissions = self.tagger.emissions(states[sentence_of], question_of)
+        runs, overlaps = best_runs(self.tagger.crf, emissions, sentences, sentence_of)
+        expected, choices = (chances * overlaps.view_as(chances)).max(1)
 
         guesses = {}
         for index, question in enumerate(questions):
-            choice, confidence = int(choices[index]), float(confidences[index])
+            choice, seen = int(choices[index]), self.answers_seen[index]
+            # The F1 that the span is expected to have, discounted while answers have been few.
+            confidence = float(expected[index]) * seen / (seen + 1)
             best = paper[int(tried[index, choice])].span(runs[index * tried.shape[1] + choice])
             spans = [best]
-            if question.max_spans > 1 and self.answers_seen[index]:
-                likely = self._likely_spans(paper, states, index, holds[index])
+            if question.max_spans > 1 and seen:
+                likely = self._likely_spans(paper, index, holds[index])
                 spans += [span for span in likely if not span.overlaps(best)]
-            suggested = self.answers_seen[index] > 0 and confidence >= MIN_CONFIDENCE
+            suggested = confidence >= MIN_CONFIDENCE
             guesses[question.key] = Guess(tuple(spans[: question.max_spans]), confidence, suggested)
         return guesses
 
-    def _likely_spans(
-        self, paper: list[Sentence], states: Tensor, question: int, holds: Tensor
-    ) -> list[Span]:
-        """The Viterbi spans of each sentence that more likely than not holds an answer."""
-        likely = holds.argsort(descending=True)[: int((holds > 0.5).sum())]
-        if not len(likely):
-            return []
-        sentences = [paper[index] for index in likely.tolist()]
-        lengths = torch.tensor([len(sentence.words) for sentence in sentences])
-        emissions = self.tagger.emissions(states[likely], torch.full_like(likely, question))
-        paths = self.tagger.crf.decode(emissions, torch.arange(states.shape[1]) < lengths[:, None])
+    def _likely_spans(self, paper: list[Sentence], question: int, holds: Tensor) -> list[Span]:
+        """The spans of the sentences that may well hold an answer, likeliest sentence first."""
+        count = min(
+            int((holds > MIN_FURTHER).sum()), self.questionnaire.questions[question].max_spans
+        )
+        sentences = [paper[index] for index in holds.topk(count).indices.tolist()]
         return [
             sentence.span(run)
-            for sentence, tags in zip(sentences, paths, strict=True)
-            for run in tags_to_runs(tags)
+            for sentence, runs in zip(sentences, self.tagger.tag(sentences, question), strict=True)
+            for run in runs
         ]
 
     def save(self, folder: Path) -> None:

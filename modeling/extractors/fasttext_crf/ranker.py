@@ -4,10 +4,11 @@ Each question is trained only on the papers where its answer is known, against t
 of the same paper. That is what lets the model learn from partly answered papers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -21,12 +22,12 @@ from modeling.questionnaire import Questionnaire
 PENALTY = 4.0
 MAX_WEIGHTS = 1_000_000
 # A feature's value sets how far it may stray under the penalty: words are many and each is rare.
-WORD = 0.25
+WORD = 0.35
 PAIR = 0.2
-PLACE = 0.5
-CATEGORY = 1.0
-CONTEXT = 0.3
-CHOICE = 1.0
+PLACE = 0.3
+CATEGORY = 0.5
+BIAS = 3.0
+_AUTHORS = frozenset({"we", "our", "paper"})
 _STEP = "Ranking sentences"
 
 
@@ -63,64 +64,59 @@ class SentenceRanker(nn.Module):
         questionnaire: Questionnaire,
         progress: Progress,
     ) -> Self:
-        rows = []
-        cells: list[tuple[int, int, int, bool]] = []
-        answers = 0
-        for paper, probabilities in zip(papers, sorted_as, strict=True):
-            progress(0.0, _STEP)
-            for question, marked in paper.answers.items():
-                for index in range(len(paper.sentences)):
-                    cells.append((len(rows) + index, question, answers, index in marked))
-                answers += 1
-            rows.extend(_describe(paper.sentences, probabilities))
+        def rows() -> Iterator[dict[str, float]]:
+            for paper, probabilities in zip(papers, sorted_as, strict=True):
+                progress(0.0, _STEP)
+                yield from _describe(paper.sentences, probabilities)
+
         limit = MAX_WEIGHTS // len(question_groups(questionnaire))
-        ranker = cls(Vocabulary.of_commonest(chain.from_iterable(rows), limit=limit), questionnaire)
-        if not cells:
-            return ranker
-        progress(0.0, _STEP)
-        bags = ranker.vocabulary.bags(rows)
+        vocabulary = Vocabulary.of_commonest(chain.from_iterable(rows()), limit=limit)
+        ranker = cls(vocabulary, questionnaire)
+        bags = vocabulary.bags(rows())
         mentions = ranker._mentions([sentence for paper in papers for sentence in paper.sentences])
-        sentence_of, question_of, answer_of, holds = torch.tensor(cells).T
+        known = np.zeros(mentions.shape, dtype=np.float32)  # (sentences, questions)
+        holds = np.zeros_like(known)
+        first = 0
+        for paper in papers:
+            for question, marked in paper.answers.items():
+                known[first : first + len(paper.sentences), question] = 1
+                holds[[first + index for index in marked], question] = 1
+            first += len(paper.sentences)
 
         def loss() -> Tensor:
-            scores = ranker.forward(bags, mentions)[sentence_of, question_of]  # (cells,)
-            alone = nn.functional.binary_cross_entropy_with_logits(
-                scores, holds.float(), reduction="sum"
+            return nn.functional.binary_cross_entropy_with_logits(
+                ranker.forward(bags, mentions),
+                torch.from_numpy(holds),
+                weight=torch.from_numpy(known),
+                reduction="sum",
             )
-            odds = scores.clamp(-30, 30).exp()
-            totals = odds.new_zeros(answers).index_add(0, answer_of, odds)
-            found = odds.new_zeros(answers).index_add(0, answer_of, odds * holds)
-            return alone - CHOICE * (found / totals)[found > 0].log().sum()
 
-        fit_linear(ranker, loss, PENALTY, progress, _STEP)
+        if known.any():
+            fit_linear(ranker, loss, PENALTY, progress, _STEP)
         return ranker
 
 
-def _describe(paper: Sequence[Sentence], sorted_as: Probabilities) -> list[dict[str, float]]:
-    rows = []
-    categories = sorted_as.tolist()
-    first_person = 0
+def _describe(paper: Sequence[Sentence], sorted_as: Probabilities) -> Iterator[dict[str, float]]:
+    # Abstracts turn from background to the authors' own work at the first "we".
+    own_so_far = 0
     for index, sentence in enumerate(paper):
-        words = [word.lower() for word in sentence.words]
-        row = {"bias": 3.0}
-        row |= {f"word {word[:6]}": WORD for word in words}
-        row |= {f"pair {one[:6]} {two[:6]}": PAIR for one, two in pairwise(["", *words])}
-        speaks = not {"we", "our", "paper"}.isdisjoint(words)
+        stems = [word[:6].lower() for word in sentence.words]
+        own = not _AUTHORS.isdisjoint(stems)
         places = [
             f"first {min(index, 6)}",
             f"last {min(len(paper) - 1 - index, 6)}",
             f"fifth {5 * index // len(paper)}",
-            f"length {min(len(words) // 8, 6)}",
-            f"authors {min(first_person, 3)} {speaks}",
-            f"authors before {min(first_person, 1)}",
+            f"length {min(len(stems) // 8, 6)}",
+            f"own {own} after {min(own_so_far, 3)}",
+            f"after own {own_so_far > 0}",
         ]
-        first_person += speaks
-        row |= dict.fromkeys(places, PLACE)
-        row["place"] = PLACE * 2 * (index / len(paper) - 0.5)
-        row["count"] = PLACE * min(len(paper) / 7 - 1, 2)
-        for offset, value in ((-1, CONTEXT), (0, CATEGORY), (1, CONTEXT)):
-            if 0 <= index + offset < len(paper):
-                for category, probability in enumerate(categories[index + offset]):
-                    row[f"category {category} at {offset}"] = value * probability
-        rows.append(row)
-    return rows
+        own_so_far += own
+        yield {
+            "bias": BIAS,
+            "place": PLACE * (2 * index / len(paper) - 1),
+            "sentences": PLACE * min(len(paper) / 7 - 1, 2),
+            **dict.fromkeys(places, PLACE),
+            **{f"category {n}": CATEGORY * p for n, p in enumerate(sorted_as[index].tolist())},
+            **{f"word {stem}": WORD for stem in stems},
+            **{f"pair {one} {two}": PAIR for one, two in pairwise(["", *stems])},
+        }

@@ -1,7 +1,9 @@
 """The first stage: fastText (Joulin et al., 2017) sorts sentences into categories."""
 
 from collections.abc import Sequence
+from math import sqrt
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
@@ -17,10 +19,6 @@ Probabilities = NDArray[np.float32]  # (sentences, classes)
 
 _LABEL = "__label__"
 FOLDS = 4
-EPOCHS = 15
-LEARNING_RATE = 0.3
-# fastText reports no progress, so large data gets fewer epochs and each call stays short.
-MAX_WORDS_READ = 4_000_000
 
 
 class SentenceSorter:
@@ -28,7 +26,7 @@ class SentenceSorter:
 
     def __init__(self, model: Any, classes: int) -> None:
         self._model = model
-        self.classes = classes
+        self._classes = classes
 
     @classmethod
     def train(
@@ -48,8 +46,7 @@ class SentenceSorter:
         if not lines:
             return cls(None, classes)
         # fastText reads its file in order, and would otherwise meet the classes in runs.
-        np.random.default_rng(seed).shuffle(lines)
-        words = sum(line.count(" ") for line in lines)
+        Random(seed).shuffle(lines)
         with TemporaryDirectory() as folder:
             path = Path(folder, "sentences.txt")
             path.write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -57,9 +54,10 @@ class SentenceSorter:
                 str(path),
                 dim=16,
                 wordNgrams=2,
-                bucket=100_000,
-                lr=LEARNING_RATE,
-                epoch=max(2, min(EPOCHS, MAX_WORDS_READ // words)),
+                bucket=100_000,  # The default of two million would make a file of 128 MB.
+                lr=0.3,
+                # A few hundred sentences need some 25 passes; ten thousand overfit after 4.
+                epoch=max(2, min(round(350 / sqrt(len(lines))), 50)),
                 thread=1,  # Threads race for the weights, and no two runs would agree.
                 seed=seed % 2**31,
                 verbose=0,
@@ -67,7 +65,7 @@ class SentenceSorter:
         return cls(model, classes)
 
     def probabilities(self, paper: Sequence[Sentence]) -> Probabilities:
-        result = np.zeros((len(paper), self.classes), dtype=np.float32)
+        result = np.zeros((len(paper), self._classes), dtype=np.float32)
         if self._model is not None:
             for index in range(len(paper)):
                 names, values = self._model.predict(_line(paper, index), k=-1)

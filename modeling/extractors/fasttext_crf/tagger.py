@@ -7,6 +7,7 @@ A row is trained only where it has an answer: whether it has one is the ranker's
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
+from math import ceil, sqrt
 from typing import NamedTuple, Self
 
 import torch
@@ -22,16 +23,14 @@ from modeling.questionnaire import Questionnaire
 
 WIDTH = 48
 HIDDEN = 48
-DROPOUT = 0.4
+DROPOUT = 0.5
 WORD_DROPOUT = 0.2
 BATCH = 16
-EPOCHS = 10
-MIN_STEPS = 60
+EPOCHS = 14
+MIN_STEPS = 40
 MAX_STEPS = 3000
 LEARNING_RATE = 0.01
-WEIGHT_DECAY = 0.1
-MIN_COUNT = 3
-INSIDE = 0.1
+WEIGHT_DECAY = 0.3
 FORBIDDEN = -1e4
 _STEP = "Tagging words"
 
@@ -50,8 +49,13 @@ class Tag(IntEnum):
 _OPENING = [Tag.FIRST, Tag.ONLY]
 _CLOSED = [Tag.LAST, Tag.ONLY, Tag.AFTER]
 # The network scores a word as a span's start, as part of it and as its end. Tags add these up.
+# The middle score counts for every word of a span, so it is scaled down not to drown the others.
 _SCORES_TO_TAGS = torch.tensor(
-    [[0, 1, 0, 0, 1, 0], [0, INSIDE, INSIDE, INSIDE, INSIDE, 0], [0, 0, 0, 1, 1, 0.0]]
+    [
+        [0.0, 1.0, 0.0, 0.0, 1.0, 0.0],
+        [0.0, 0.1, 0.1, 0.1, 0.1, 0.0],
+        [0.0, 0.0, 0.0, 1.0, 1.0, 0.0],
+    ]
 )
 
 
@@ -111,6 +115,16 @@ class WordTagger(nn.Module):
         heads = torch.einsum("gs,ghk->shk", self.groups[:, questions], self.heads)
         return states @ heads @ _SCORES_TO_TAGS
 
+    def tag(self, sentences: Sequence[Sentence], question: int) -> list[list[range]]:
+        """The likeliest tagging of each sentence, which has one span or several."""
+        if not sentences:
+            return []
+        states = self.read([self.encode(sentence) for sentence in sentences])
+        emissions = self.emissions(states, torch.full([len(sentences)], question))
+        lengths = torch.tensor([len(sentence.words) for sentence in sentences])
+        paths = self.crf.decode(emissions, torch.arange(states.shape[1]) < lengths[:, None])
+        return [tags_to_runs(tags) for tags in paths]
+
     @classmethod
     def fit(
         cls,
@@ -127,9 +141,8 @@ class WordTagger(nn.Module):
         ]
         # Its own generator, because the global one is shared with the worker's other threads.
         generator = torch.Generator().manual_seed(seed)
-        names = (name for sentence, _, _ in marked for name in _describe(sentence))
         tagger = cls(
-            Vocabulary.of_commonest(names, limit=20_000, min_count=MIN_COUNT), questionnaire
+            _common_features([sentence for sentence, _, _ in marked], progress), questionnaire
         )
         tagger._initialize(generator)
         rows = []
@@ -180,6 +193,19 @@ class WordTagger(nn.Module):
         self.crf.end_transitions[_CLOSED] = 0
 
 
+def _common_features(sentences: Sequence[Sentence], progress: Progress) -> Vocabulary:
+    """Answers begin and end at common words. Rare ones only let the network memorise sentences."""
+    distinct = {tuple(sentence.words): sentence for sentence in sentences}
+
+    def names() -> Iterator[str]:
+        for sentence in distinct.values():
+            progress(0.0, _STEP)
+            yield from _describe(sentence)
+
+    min_count = min(int(1.2 * sqrt(len(distinct))), 30)
+    return Vocabulary.of_commonest(names(), limit=20_000, min_count=min_count)
+
+
 def _describe(sentence: Sentence) -> Iterator[str]:
     """The same number of features for each word, word after word."""
     last = len(sentence.words) - 1
@@ -212,6 +238,6 @@ def _batches(rows: Sequence[_Row], generator: torch.Generator) -> Iterator[list[
     """Endless batches of similar length, since the CRF takes as long as the longest sentence."""
     lengths = torch.tensor([len(row.tags) for row in rows])
     while True:
-        batches = (lengths + 10 * torch.rand(len(rows), generator=generator)).argsort().split(BATCH)
-        for number in torch.randperm(len(batches), generator=generator).tolist():
-            yield [rows[index] for index in batches[number].tolist()]
+        order = (lengths + 10 * torch.rand(len(rows), generator=generator)).argsort().tolist()
+        for number in torch.randperm(ceil(len(rows) / BATCH), generator=generator).tolist():
+            yield [rows[index] for index in order[number * BATCH : (number + 1) * BATCH]]

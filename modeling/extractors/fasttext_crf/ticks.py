@@ -6,7 +6,7 @@ is: its shares add up to 1, so alone it ticks one type at most. The second shift
 learns only from papers where a box is known to be empty.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from math import log1p
 from typing import Self
@@ -36,12 +36,12 @@ class TickModel(nn.Module):
 
     def forward(self, bags: Bags, cues: Tensor) -> tuple[Tensor, Tensor]:
         """Each type's log share of the ticks, and its log-odds; both (papers, types)."""
-        scores = bags.times(self.word_weights).unflatten(1, (-1, 2)) + cues @ self.cue_weights
+        scores = bags.times(self.word_weights).view(len(cues), -1, 2) + cues @ self.cue_weights
         log_shares = scores[..., 0].log_softmax(1)
-        if len(self.kinds) == 1:
-            # A lone type has the whole share whatever the paper says, so it starts unticked.
-            return log_shares, scores[..., 1] - 0.5
-        return log_shares, log_shares.exp().logit(eps=1e-4) + scores[..., 1]
+        # Without evidence nothing is ticked: not a lone type, whose share is always the whole,
+        # nor two that have half each.
+        ceiling = 0.99 if len(self.kinds) > 1 else 0.45
+        return log_shares, (ceiling * log_shares.exp()).logit(eps=1e-6) + scores[..., 1]
 
     def probabilities(self, paper: Sequence[Sentence]) -> dict[str, float]:
         if not self.kinds:
@@ -68,27 +68,28 @@ class TickModel(nn.Module):
     @classmethod
     def fit(cls, papers: Sequence[LabelledPaper], kinds: Sequence[str], progress: Progress) -> Self:
         papers = [paper for paper in papers if any(kind in paper.ticks for kind in kinds)]
-        rows = [_describe(paper.sentences) for paper in papers]
-        model = cls(Vocabulary.of_commonest(chain.from_iterable(rows), limit=10_000), kinds)
+
+        def rows() -> Iterator[dict[str, float]]:
+            for paper in papers:
+                progress(0.0, _STEP)
+                yield _describe(paper.sentences)
+
+        model = cls(Vocabulary.of_commonest(chain.from_iterable(rows()), limit=10_000), kinds)
         if not papers:
             return model
-        bags = model.vocabulary.bags(rows)
-        cues = []
-        for paper in papers:
+        bags = model.vocabulary.bags(rows())
+        cues = torch.zeros(len(papers), len(kinds), _CUES)
+        for index, paper in enumerate(papers):
             progress(0.0, _STEP)
-            cues.append(model._cues(paper.sentences))
-        all_cues = torch.stack(cues)
+            cues[index] = model._cues(paper.sentences)
         ticked = torch.tensor([[p.ticks.get(kind) is True for kind in kinds] for p in papers])
         empty = torch.tensor([[p.ticks.get(kind) is False for kind in kinds] for p in papers])
-        # A paper that shows only its ticks would tilt the yes-or-no part towards yes.
-        judged = (
-            (ticked | empty) & empty.any(1, keepdim=True)
-            if len(kinds) > 1
-            else (ticked | empty) & empty.any()
-        )
+        known = ticked | empty
+        # Papers that show only their ticks would tilt the yes-or-no part towards yes.
+        judged = known & (empty.any(1, keepdim=True) | known.all(1, keepdim=True)) & empty.any()
 
         def loss() -> Tensor:
-            log_shares, log_odds = model.forward(bags, all_cues)
+            log_shares, log_odds = model.forward(bags, cues)
             yes_or_no = nn.functional.binary_cross_entropy_with_logits(
                 log_odds[judged], ticked[judged].float(), reduction="sum"
             )

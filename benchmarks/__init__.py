@@ -1,0 +1,1 @@
+"""Measurements on real data. Each takes the data folder as its argument."""
