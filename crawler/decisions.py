@@ -12,6 +12,7 @@ _WORDINGS = {
     ),
     "accept": re.compile(rf"{_ACCEPTED}\b"),
 }
+DECISIONS = sorted(_WORDINGS)
 
 
 def parse_decision(text: str) -> str:

@@ -104,20 +104,23 @@ def _voices_by_question(contributions: Sequence[Contribution]) -> dict[str, list
 
 
 def _deciding(voices: list[_Voice]) -> list[_Voice]:
-    validated = [voice for voice in voices if voice.verdict]
-    return validated or [voice for voice in voices if voice.worker == FINAL] or voices
+    pool = [voice for voice in voices if voice.verdict] or voices
+    # A file's final answer is the last word on its annotations, until a reviewer here has one.
+    if any(voice.verdict and voice.verdict.reviewer for voice in pool):
+        return pool
+    return [voice for voice in pool if voice.worker == FINAL] or pool
 
 
 def _combine_validated(voices: list[_Voice], key: str, max_spans: int) -> Answer:
     """Whole spans only, since a vote could cut out a piece that no reviewer saw.
 
-    A correction leads, then a file's final answer, then the most typical one. The others add
-    the spans that it lacks, where the question takes several.
+    A correction leads, else the most typical answer. The others add the spans that it lacks,
+    where the question takes several.
     """
     answers = [voice.labels.answers[key] for voice in voices]
 
-    def rank(voice: _Voice) -> tuple[bool, bool, float]:
-        return voice.corrected, voice.worker == FINAL, support(voice.labels.answers[key], answers)
+    def rank(voice: _Voice) -> tuple[bool, float]:
+        return voice.corrected, support(voice.labels.answers[key], answers)
 
     lead, *others = (v.labels.answers[key] for v in sorted(voices, key=rank, reverse=True))
     spans = list(lead.spans)

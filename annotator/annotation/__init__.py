@@ -1,0 +1,1 @@
+"""Handing papers to workers and storing what they answer."""

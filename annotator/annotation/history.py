@@ -1,0 +1,69 @@
+"""Past work, arranged for pages."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count, Prefetch, QuerySet
+
+from annotator.annotation.leasing import own_assignments
+from annotator.annotation.models import Annotation, Assignment, AssignmentState
+from annotator.annotation.settling import current_annotations
+from annotator.papers.models import Paper
+from annotator.projects.access import Seat
+from modeling.labels import Labels
+from modeling.questionnaire import PROPOSES, Questionnaire
+
+
+def work_summary(seat: Seat) -> dict[str, int]:
+    found = dict(own_assignments(seat).values_list("state").annotate(Count("pk")))
+    return {state: found.get(state, 0) for state in AssignmentState.values}
+
+
+def own_work(seat: Seat) -> QuerySet[Assignment]:
+    current = Prefetch("annotations", Annotation.objects.filter(is_current=True))
+    return own_assignments(seat).prefetch_related(current).order_by("-pk")
+
+
+def verdict_counts(assignment: Assignment) -> dict[str, int]:
+    """Takes an assignment from `own_work`."""
+    return dict(
+        Counter(
+            verdict.ruling.value
+            for annotation in assignment.annotations.all()
+            for verdict in annotation.contribution().standing_verdicts.values()
+        )
+    )
+
+
+def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dict[str, Any]]:
+    """For each question that anyone answered: the best answer, and what each worker said."""
+    best, text = paper.resolution, paper.abstract
+    contributions = [row.contribution() for row in current_annotations(paper)]
+    wording = {PROPOSES: "What is proposed in this paper?"}
+    wording |= {question.key: question.text for question in questionnaire.questions}
+    rows = []
+    for key, question in wording.items():
+        voices = [
+            {
+                "worker": contribution.worker,
+                "says": _in_words(contribution.labels, key, text),
+                "verdict": contribution.standing_verdicts.get(key),
+                "provenance": contribution.provenance.get(key, {}),
+            }
+            for contribution in contributions
+            if key in contribution.labels.parts
+        ]
+        if voices or key in best.labels.parts:
+            says = _in_words(best.labels, key, text)
+            validated = best.is_validated(key)
+            rows.append({"text": question, "says": says, "validated": validated, "voices": voices})
+    return rows
+
+
+def _in_words(labels: Labels, key: str, text: str) -> list[str]:
+    if key not in labels.parts:
+        return []
+    if key == PROPOSES:
+        return [", ".join(labels.proposes) or "(none of the types)"]
+    answer = labels.answers[key]
+    return [span.of(text) for span in answer.spans] or [f"({answer.status.replace('_', ' ')})"]

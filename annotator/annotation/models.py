@@ -1,0 +1,116 @@
+from typing import Self
+
+from django.db import models
+
+from annotator.accounts.models import User
+from annotator.papers.models import Paper
+from annotator.projects.models import Project
+from modeling.contributions import Contribution, Verdict
+from modeling.labels import Labels
+
+
+class AssignmentState(models.TextChoices):
+    OPEN = "open", "In progress"
+    SUBMITTED = "submitted"
+    RETURNED = "returned", "Sent back"
+    SKIPPED = "skipped"
+    EXPIRED = "expired", "Timed out"
+
+
+# In every other state an assignment holds one of its paper's slots.
+RELEASED = (AssignmentState.SKIPPED, AssignmentState.EXPIRED)
+
+
+class Assignment(models.Model):
+    """One paper in one worker's hands. Nobody else sees its draft."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="assignments", db_index=False)
+    worker = models.ForeignKey(User, models.PROTECT, related_name="assignments", db_index=False)
+    state = models.CharField(max_length=16, choices=AssignmentState, default=AssignmentState.OPEN)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+    submitted_at = models.DateTimeField(null=True)
+    seconds = models.FloatField(default=0)
+    skip_reason = models.TextField(blank=True)
+    # The newest write, and the browser tab that made it.
+    revision = models.PositiveIntegerField(default=0)
+    tab = models.CharField(max_length=64, blank=True)
+    draft = models.JSONField(null=True)
+    # A copy of what was shown, so that a new model changes nothing under a worker's hands.
+    suggestions = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["paper", "worker"], name="never_twice")]
+        indexes = [
+            models.Index(fields=["project", "worker", "state"]),
+            models.Index(fields=["state", "expires_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Assignment {self.pk}"
+
+    def current_annotation(self) -> "Annotation | None":
+        return self.annotations.filter(is_current=True).first() if self.submitted_at else None
+
+
+class Annotation(models.Model):
+    """A stored Contribution. An amendment is a new row, and the old one stays."""
+
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="annotations")
+    # None if it was imported.
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, null=True, related_name="annotations"
+    )
+    # A name and not a user, since imported workers have no account.
+    worker = models.CharField(max_length=150, blank=True)
+    is_current = models.BooleanField(default=True)
+    is_unreviewed = models.BooleanField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    labels = models.JSONField()
+    verdicts = models.JSONField()
+    provenance = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Annotation {self.pk}"
+
+    def contribution(self) -> Contribution:
+        return Contribution(
+            self.worker,
+            Labels.from_json(self.labels),
+            [Verdict.from_json(verdict) for verdict in self.verdicts],
+            dict(self.provenance),
+            submitted=self.assignment_id is not None,
+        )
+
+    def holding(self, contribution: Contribution) -> Self:
+        self.worker = contribution.worker
+        self.labels = contribution.labels.to_json()
+        self.verdicts = [verdict.to_json() for verdict in contribution.verdicts]
+        self.provenance = contribution.provenance
+        self.is_unreviewed = bool(contribution.unreviewed)
+        return self
+
+
+class BestAnswer(models.Model):
+    """An index of `Paper.best`, for filters and counts. A changed answer gets a new, higher id."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+    question = models.CharField(max_length=64)
+    status = models.CharField(max_length=16)
+    validated = models.BooleanField()
+    spans = models.PositiveIntegerField()
+    words = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "id"]),
+            models.Index(fields=["project", "question", "status", "paper"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Best answer to {self.question}"

@@ -1,0 +1,34 @@
+"""An assignment as its worker gets it. Nothing here may come from another worker."""
+
+from typing import Any
+
+from annotator.annotation.models import Assignment
+from annotator.annotation.submitting import is_editable
+from annotator.papers.models import Paper
+from modeling.text import split_sentences, tokenize
+
+
+def text_payload(paper: Paper) -> dict[str, Any]:
+    """The browser snaps to the server's words, so it cannot disagree with a model on an edge."""
+    words = tokenize(paper.abstract)
+    return {
+        "paper": {"id": paper.key, "title": paper.title, "abstract": paper.abstract},
+        "words": words,
+        "sentences": [sentence.start for sentence in split_sentences(paper.abstract, words)],
+    }
+
+
+def assignment_payload(assignment: Assignment) -> dict[str, Any]:
+    annotation = assignment.current_annotation()
+    submitted = annotation.contribution() if annotation else None
+    return {
+        "id": assignment.pk,
+        **text_payload(assignment.paper),
+        "suggestions": assignment.suggestions,
+        "state": assignment.state,
+        "revision": assignment.revision,
+        "tab": assignment.tab,
+        "draft": assignment.draft,
+        "submitted": submitted.to_json(assignment.paper.abstract) if submitted else None,
+        "editable": is_editable(assignment, submitted),
+    }

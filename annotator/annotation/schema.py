@@ -1,0 +1,76 @@
+"""Shapes for the OpenAPI schema. The checks themselves are in `modeling.parsing`."""
+
+from drf_spectacular.utils import inline_serializer
+from rest_framework import serializers as fields
+
+from modeling.labels import Status
+
+ERROR = inline_serializer("Error", {"detail": fields.CharField()})
+_SPANS = inline_serializer(
+    "Span",
+    {
+        "start": fields.IntegerField(min_value=0, help_text="In Unicode code points."),
+        "end": fields.IntegerField(min_value=1, help_text="Excluded."),
+        "text": fields.CharField(required=False),
+    },
+    many=True,
+    required=False,
+)
+_ANSWERS = inline_serializer(
+    "Answer",
+    {"question": fields.CharField(), "status": fields.ChoiceField(list(Status)), "spans": _SPANS},
+    many=True,
+)
+_LABELS = {"proposes": fields.ListField(child=fields.CharField()), "answers": _ANSWERS}
+_SECONDS = fields.DictField(child=fields.FloatField(), required=False, help_text="By question.")
+
+SUBMISSION = inline_serializer(
+    "Submission",
+    {
+        **_LABELS,
+        "seconds": _SECONDS,
+        "next": fields.BooleanField(required=False, help_text="Lease the next paper as well."),
+    },
+)
+DRAFT = inline_serializer(
+    "Draft",
+    {
+        **_LABELS,
+        "seconds": _SECONDS,
+        "unconfirmed": fields.ListField(child=fields.CharField(), required=False),
+        "revision": fields.IntegerField(min_value=1),
+        "base": fields.IntegerField(required=False, help_text="The revision that you loaded."),
+        "tab": fields.CharField(required=False),
+    },
+)
+SKIP = inline_serializer(
+    "Skip", {"reason": fields.CharField(), "next": fields.BooleanField(required=False)}
+)
+SUGGESTIONS = inline_serializer(
+    "Suggestions", {**_LABELS, "model_version": fields.IntegerField()}, allow_null=True
+)
+ASSIGNMENT = inline_serializer(
+    "Assignment",
+    {
+        "id": fields.IntegerField(),
+        "paper": inline_serializer(
+            "PaperText", {name: fields.CharField() for name in ("id", "title", "abstract")}
+        ),
+        "suggestions": SUGGESTIONS,
+        "words": fields.ListField(help_text="The `[start, end]` of each word."),
+        "sentences": fields.ListField(help_text="The index of each sentence's first word."),
+        "state": fields.CharField(),
+        "revision": fields.IntegerField(),
+        "draft": fields.JSONField(allow_null=True),
+        "submitted": fields.JSONField(allow_null=True),
+        "editable": fields.BooleanField(),
+    },
+)
+RECEIPT = inline_serializer(
+    "Receipt",
+    {
+        "id": fields.IntegerField(),
+        "state": fields.CharField(),
+        "next": fields.JSONField(required=False, allow_null=True, help_text="An Assignment."),
+    },
+)

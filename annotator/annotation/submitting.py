@@ -1,0 +1,148 @@
+"""Saving a draft, and submitting or amending an answer."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.annotation.leasing import hold_slot, lock_assignment
+from annotator.annotation.models import Annotation, Assignment, AssignmentState
+from annotator.annotation.settling import settle_and_save
+from annotator.errors import Conflict
+from annotator.projects.access import Seat
+from modeling.contributions import Contribution, Ruling
+from modeling.errors import InvalidInput
+from modeling.labels import Labels
+from modeling.outcomes import suggestion_outcomes
+from modeling.parsing import parse_labels, parse_submission, parse_ticks
+from modeling.questionnaire import PROPOSES, Questionnaire
+from modeling.verdicts import plain_text
+
+MAX_REVISION = 10**9
+MAX_SECONDS = 86_400
+
+
+def is_editable(assignment: Assignment, submitted: Contribution | None) -> bool:
+    """Until someone else has reviewed it, and again if they send it back."""
+    return (
+        submitted is None
+        or assignment.state == AssignmentState.RETURNED
+        or all(verdict.reviewer == submitted.worker for verdict in submitted.verdicts)
+    )
+
+
+@transaction.atomic
+def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
+    """A draft may be partial, and keeps the answers behind a box that is unticked for now."""
+    assignment = lock_assignment(seat, assignment_id)
+    questionnaire = seat.project.questionnaire
+    unconfirmed = data.get("unconfirmed") or []
+    if not isinstance(unconfirmed, list):
+        raise InvalidInput('"unconfirmed" must be a list of question keys.')
+    labels = parse_labels(data, assignment.paper.abstract, questionnaire)
+    draft = {
+        **Labels(parse_ticks(data, questionnaire), labels.answers).to_json(),
+        "unconfirmed": [key for key in (PROPOSES, *labels.answers) if key in unconfirmed],
+        "seconds": _parse_seconds(data, questionnaire),
+    }
+    if "revision" not in data:
+        raise InvalidInput('A draft needs a "revision" above that of the assignment.')
+    _advance_revision(assignment, data)
+    previous = assignment.current_annotation()
+    _check_editable(assignment, previous.contribution() if previous else None)
+    with suppress(Conflict):  # The draft is worth keeping even when the paper has gone.
+        hold_slot(assignment, seat.project)
+    assignment.draft = draft
+    assignment.save()
+    return assignment
+
+
+@transaction.atomic
+def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
+    """Sending the same answers again changes nothing; sending others amends them."""
+    project, worker = seat.project, seat.person.username
+    assignment = lock_assignment(seat, assignment_id)
+    labels = parse_submission(data, assignment.paper.abstract, project.questionnaire)
+    seconds = _parse_seconds(data, project.questionnaire)
+    previous_row = assignment.current_annotation()
+    previous = previous_row.contribution() if previous_row else None
+    if previous and previous.labels == labels and assignment.state == AssignmentState.SUBMITTED:
+        if assignment.draft:  # The worker changed their mind, and changed it back.
+            _advance_revision(assignment, data)
+            assignment.draft = None
+            assignment.save()
+        return assignment
+    _check_editable(assignment, previous)
+    _advance_revision(assignment, data)
+    hold_slot(assignment, project)
+
+    now = timezone.now()
+    contribution = Contribution(worker, labels, provenance=_provenance(assignment, labels, seconds))
+    if previous:
+        _keep_what_is_unchanged(previous, contribution)
+        assignment.annotations.update(is_current=False)
+    if project.solo:
+        contribution.accept_unreviewed(worker, now.isoformat(timespec="seconds"))
+    Annotation(paper=assignment.paper, assignment=assignment).holding(contribution).save()
+    on_the_clock = assignment.seconds or (now - assignment.created_at).total_seconds()
+    assignment.seconds = round(sum(seconds.values()) or on_the_clock, 1)
+    assignment.state, assignment.submitted_at = AssignmentState.SUBMITTED, now
+    assignment.draft = None
+    assignment.save()
+    settle_and_save(assignment.paper, project)
+    return assignment
+
+
+def _check_editable(assignment: Assignment, submitted: Contribution | None) -> None:
+    if not is_editable(assignment, submitted):
+        raise Conflict("This paper has been reviewed, so your answers can no longer change.")
+
+
+def _advance_revision(assignment: Assignment, data: dict[str, Any]) -> None:
+    """Refuses a write that arrives late, or from a tab that has missed another's writes.
+
+    A tab numbers its writes from the revision that it loaded, `base`. It need not wait for
+    one reply before it sends the next.
+    """
+    tab = plain_text(data, "tab", 64)
+    revision = data.get("revision", assignment.revision + 1)
+    if type(revision) is not int or not 0 < revision < MAX_REVISION:
+        raise InvalidInput('"revision" must be a positive whole number.')
+    up_to_date = data.get("base", assignment.revision) == assignment.revision
+    if revision <= assignment.revision or not (up_to_date or (tab and tab == assignment.tab)):
+        raise Conflict("A newer version of this paper was saved, perhaps from another tab.")
+    assignment.revision, assignment.tab = revision, tab
+
+
+def _parse_seconds(data: dict[str, Any], questionnaire: Questionnaire) -> dict[str, float]:
+    seconds = data.get("seconds") or {}
+    if not isinstance(seconds, dict) or not all(
+        (key == PROPOSES or key in questionnaire.by_key) and type(spent) in (int, float)
+        for key, spent in seconds.items()
+    ):
+        raise InvalidInput('"seconds" must give a number of seconds for each question key.')
+    return {key: round(min(max(spent, 0), MAX_SECONDS), 1) for key, spent in seconds.items()}
+
+
+def _provenance(
+    assignment: Assignment, labels: Labels, seconds: dict[str, float]
+) -> dict[str, dict[str, Any]]:
+    provenance: dict[str, dict[str, Any]] = {
+        key: {"seconds": seconds[key]} for key in labels.parts if key in seconds
+    }
+    if shown := assignment.suggestions:
+        for key, outcome in suggestion_outcomes(Labels.from_json(shown), labels).items():
+            suggestion = {**outcome, "model_version": shown["model_version"]}
+            provenance.setdefault(key, {})["suggestion"] = suggestion
+    return provenance
+
+
+def _keep_what_is_unchanged(previous: Contribution, amended: Contribution) -> None:
+    """An answer that did not change keeps its verdict, unless it was the one sent back."""
+    amended.verdicts = [
+        verdict
+        for key, verdict in previous.standing_verdicts.items()
+        if verdict.ruling is not Ruling.RETURNED
+        and previous.labels.part(key) == amended.labels.part(key)
+    ]

@@ -1,0 +1,1 @@
+"""The subcommands of `paperlight`, and the processes that `serve` runs."""

@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.console.base import PaperlightCommand
+from annotator.projects.actions import create_project, read_questionnaire
+
+_NUMBERS = ("annotations_per_paper", "lease_minutes", "retrain_after")
+
+
+class Command(PaperlightCommand):
+    help = "Create a project."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("action", choices=["create"])
+        parser.add_argument("slug", help="its name in addresses and commands")
+        parser.add_argument("--name", help="its name on pages")
+        parser.add_argument("--questionnaire", type=Path, metavar="FILE")
+        parser.add_argument("--solo", action="store_true", help="for one person, with no review")
+        for name in _NUMBERS:
+            parser.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N")
+
+    def handle(self, slug: str, questionnaire: Path | None, **options: Any) -> None:
+        settings = {
+            name: options[name] for name in (*_NUMBERS, "solo") if options[name] is not None
+        }
+        if questionnaire:
+            with questionnaire.open("rb") as stream:
+                settings["questionnaire"] = read_questionnaire(stream)
+        create_project(None, options["name"] or slug, slug=slug, **settings)
+        self.stdout.write(f"Created the project {slug}.")

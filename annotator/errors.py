@@ -1,0 +1,2 @@
+class Conflict(Exception):
+    """The request is well formed, but something else changed first. The message says what."""

@@ -1,0 +1,1 @@
+"""Background work. A job is a row; Celery only delivers its id."""

@@ -1,0 +1,96 @@
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.projects.models import Project
+
+
+class Lane(models.TextChoices):
+    """Short jobs never wait for long ones, because each lane has a worker of its own."""
+
+    SHORT = "short"
+    LONG = "long"
+
+
+class JobKind(models.TextChoices):
+    IMPORT = "import"
+    SUGGEST = "suggest"
+    TRAIN = "train"
+
+
+class JobState(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (JobState.QUEUED, JobState.RUNNING)
+SILENCE_MEANS_DEAD = timedelta(seconds=7)
+
+
+class Job(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs", db_index=False)
+    kind = models.CharField(max_length=16, choices=JobKind)
+    state = models.CharField(max_length=16, choices=JobState, default=JobState.QUEUED)
+    arguments = models.JSONField(default=dict)
+    # Run by a command or a request, not by a worker, so nobody could take it up again.
+    foreground = models.BooleanField(default=False)
+    runner = models.CharField(max_length=300, blank=True)
+    attempts = models.PositiveIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    step = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    delivered_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "kind", "id"]), models.Index(fields=["state"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "kind"],
+                condition=models.Q(state="running", foreground=False),
+                name="one_running_job_of_a_kind",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def lane(self) -> Lane:
+        return Lane.LONG if self.kind == JobKind.TRAIN else Lane.SHORT
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.is_active and not self.foreground and not lane_is_alive(self.lane)
+
+
+class Runner(models.Model):
+    """A process that runs jobs, and when it last showed a sign of life."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    lane = models.CharField(max_length=16, choices=Lane, blank=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def lane_is_alive(lane: Lane) -> bool:
+    recently = timezone.now() - SILENCE_MEANS_DEAD
+    return Runner.objects.filter(lane=lane, seen_at__gt=recently).exists()
+
+
+def latest_job(project: Project, kind: JobKind) -> Job | None:
+    return project.jobs.filter(kind=kind).order_by("-pk").first()

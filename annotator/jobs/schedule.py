@@ -1,0 +1,15 @@
+"""What the scheduler checks every few seconds. Requests never start a model themselves."""
+
+from annotator.annotation.leasing import expire_leases
+from annotator.jobs.queueing import recover_jobs
+from annotator.learning.suggesting import suggest_if_due
+from annotator.learning.training import train_if_due
+from annotator.projects.models import Project
+
+
+def tick() -> None:
+    recover_jobs()
+    expire_leases()
+    for project in Project.objects.all():
+        train_if_due(project)
+        suggest_if_due(project)

@@ -1,0 +1,1 @@
+"""Model versions, their training and their suggestions."""

@@ -1,0 +1,54 @@
+"""Runs a saved version. Only job workers and commands call this, as it loads torch."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from annotator.learning.models import ModelVersion, serving_version
+from annotator.papers.matching import record_to_paper
+from annotator.projects.access import Seat
+from annotator.projects.models import Role
+from crawler.records import PaperRecord
+from modeling.errors import InvalidInput
+from modeling.extractors import check_extractor_name, extractor_class
+from modeling.extractors.base import Extractor
+
+BATCH = 256
+
+
+def load_extractor(version: ModelVersion) -> Extractor:
+    if not version.folder.is_dir():
+        raise InvalidInput(f"The files of {version} are gone. Train again.")
+    return _load(version.name, version.folder)
+
+
+@lru_cache(maxsize=4)
+def _load(name: str, folder: Path) -> Extractor:
+    return extractor_class(name).load(folder)
+
+
+def choose_version(seat: Seat, name: str | None) -> ModelVersion:
+    """The named model's newest version, or the one that serves."""
+    seat.require(Role.MANAGER)
+    project = seat.project
+    if name:
+        check_extractor_name(name)
+    version = project.versions.filter(name=name).first() if name else serving_version(project)
+    if version is None:
+        raise InvalidInput(
+            f"No model is trained yet. Run: paperlight train --project {project.slug}"
+        )
+    return version
+
+
+def predict_records(
+    version: ModelVersion, records: Iterable[PaperRecord]
+) -> Iterator[dict[str, Any]]:
+    extractor, remaining = load_extractor(version), iter(records)
+    while batch := list(islice(remaining, BATCH)):
+        predictions = extractor.predict([record.abstract for record in batch])
+        for record, prediction in zip(batch, predictions, strict=True):
+            paper = record_to_paper(record, version.project)
+            yield paper.to_json() | prediction.to_json(paper.abstract)

@@ -1,0 +1,1 @@
+"""Papers: importing, listing and showing them."""

@@ -1,0 +1,161 @@
+"""Writes a batch of records: new papers are added, known ones merged."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotator.annotation.models import Annotation
+from annotator.annotation.settling import reindex, settle
+from annotator.papers.matching import KnownPapers, has_id, record_to_paper
+from annotator.papers.models import METADATA, Paper
+from annotator.papers.report import ImportReport
+from annotator.projects.models import Project
+from crawler.records import PaperRecord, Refusal
+from modeling.contributions import FINAL, Contribution
+from modeling.errors import InvalidInput
+from modeling.imported import absorb, holds_predictions, parse_contributions
+from modeling.parsing import missing_answers
+
+
+@dataclass
+class _Change:
+    """One paper as the batch leaves it. `rows` are the first of `contributions`, as stored."""
+
+    paper: Paper
+    rows: list[Annotation] = field(default_factory=list)
+    contributions: list[Contribution] = field(default_factory=list)
+    changed: set[str] = field(default_factory=set)
+
+
+def store_batch(
+    project: Project,
+    records: Sequence[PaperRecord | Refusal],
+    report: ImportReport,
+    *,
+    validated: bool,
+) -> None:
+    """Call it in a transaction that holds the project's lock, so that no paper is added twice."""
+    papers = {id(r): record_to_paper(r, project) for r in records if isinstance(r, PaperRecord)}
+    known = KnownPapers(project, list(papers.values()))
+    changes = _load_changes(known.stored)
+    for record in records:
+        if isinstance(record, Refusal):
+            report.refuse(record, record.reason)
+            continue
+        incoming = papers[id(record)]
+        match = known.match(incoming)
+        try:
+            contributions = _read_labels(record, project, report)
+            if match and contributions:
+                _check_same_text(match[0], incoming)
+        except InvalidInput as error:
+            report.refuse(record, str(error))
+            continue
+        if match:
+            paper, shared = match
+            change = changes[id(paper)]
+            report.merge(record, f"Same {shared} as {paper.key}.{_fill_in(change, incoming)}")
+        else:
+            change = changes[id(incoming)] = _Change(incoming)
+            report.added += 1
+        if change.changed or not match:
+            known.add(change.paper)
+        if contributions:
+            _add_labels(change, contributions, project, validated)
+    _save(list(changes.values()), project)
+
+
+def _load_changes(papers: list[Paper]) -> dict[int, _Change]:
+    """Keyed by `id(paper)`, because a new paper has no primary key yet."""
+    rows = defaultdict(list)
+    for row in Annotation.objects.filter(paper__in=papers, is_current=True):
+        rows[row.paper_id].append(row)
+    return {
+        id(paper): _Change(paper, rows[paper.pk], [row.contribution() for row in rows[paper.pk]])
+        for paper in papers
+    }
+
+
+def _read_labels(record: PaperRecord, project: Project, report: ImportReport) -> list[Contribution]:
+    if not record.labels:
+        return []
+    if holds_predictions(record.labels):
+        report.predictions_left_out += 1
+        return []
+    return parse_contributions(record.labels, record.abstract, project.questionnaire)
+
+
+def _check_same_text(paper: Paper, incoming: Paper) -> None:
+    if paper.abstract.rstrip() != incoming.abstract.rstrip():
+        raise InvalidInput(
+            f"Its answers were made on a different text than {paper.key} has here."
+            " Import it under another id, or use the stored text."
+        )
+
+
+def _fill_in(change: _Change, incoming: Paper) -> str:
+    """Fills the paper's empty fields, and says which differing ones it kept."""
+    paper = change.paper
+    filled: dict[str, Any] = {}
+    kept = ["text"] if paper.abstract != incoming.abstract else []
+    if has_id(incoming) and not has_id(paper):
+        filled["key"] = incoming.key
+    for name in METADATA:
+        stored, given = getattr(paper, name), getattr(incoming, name)
+        if given and not stored:
+            filled[name] = given
+        elif given and given != stored:
+            kept.append(name)
+    if "decision" in kept:
+        filled.pop("decision_raw", None)
+    details = {name: value for name, value in paper.details.items() if value not in (None, "", [])}
+    if (details := paper.details | incoming.details | details) != paper.details:
+        filled["details"] = details
+    for name, value in filled.items():
+        setattr(paper, name, value)
+    change.changed.update(filled)
+    return f" Kept the stored {', '.join(kept)}." if kept else ""
+
+
+def _add_labels(
+    change: _Change, incoming: list[Contribution], project: Project, validated: bool
+) -> None:
+    if validated:
+        for contribution in incoming:
+            contribution.accept_unreviewed()
+    before = _slots_filled(change.contributions, project)
+    absorb(change.contributions, incoming, change.paper.abstract, project.questionnaire)
+    change.paper.free_slots -= _slots_filled(change.contributions, project) - before
+    change.changed.update(("free_slots", "best", "state"))
+
+
+def _slots_filled(contributions: list[Contribution], project: Project) -> int:
+    """A partial annotation fills no slot, so its paper still reaches a worker."""
+    complete = {
+        contribution.worker
+        for contribution in contributions
+        if not contribution.submitted
+        and not missing_answers(contribution.labels, project.questionnaire)
+    }
+    return len(complete - {FINAL}) or len(complete)
+
+
+def _save(changes: list[_Change], project: Project) -> None:
+    labelled = [change for change in changes if "best" in change.changed]
+    settled = [settle(change.paper, change.contributions, project) for change in labelled]
+    for change in changes:
+        if change.paper.pk and change.changed:
+            change.paper.save(update_fields=change.changed)
+    Paper.objects.bulk_create(change.paper for change in changes if not change.paper.pk)
+    new_rows = []
+    for change in labelled:
+        for row, contribution in zip(change.rows, change.contributions, strict=False):
+            if row.contribution() != contribution:
+                row.holding(contribution).save()
+        new_rows += [
+            Annotation(paper=change.paper).holding(contribution)
+            for contribution in change.contributions[len(change.rows) :]
+        ]
+    Annotation.objects.bulk_create(new_rows)
+    reindex(settled)

@@ -1,0 +1,93 @@
+from functools import lru_cache
+
+import orjson
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from annotator.accounts.models import User
+from modeling.questionnaire import Questionnaire
+
+
+class Role(models.TextChoices):
+    """In rising order: each role may do all that the one before it may."""
+
+    WORKER = "worker"
+    REVIEWER = "reviewer"
+    MANAGER = "manager"
+
+
+def _between(lowest: int, highest: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(lowest), MaxValueValidator(highest)]
+
+
+@lru_cache(maxsize=64)
+def _parse_questionnaire(source: str) -> Questionnaire:
+    return Questionnaire.from_json(orjson.loads(source))
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    # JSON kept as text, so that it is parsed once and not for every request.
+    questionnaire_json = models.TextField()
+    solo = models.BooleanField(
+        "For one person",
+        default=False,
+        help_text="Submitting a paper validates it, and nobody else can join.",
+    )
+    annotations_per_paper = models.PositiveIntegerField(
+        default=1, validators=_between(1, 50), help_text="How many workers answer each paper."
+    )
+    lease_minutes = models.PositiveIntegerField(
+        "Minutes that an idle worker keeps a paper",
+        default=30,
+        validators=_between(1, 10_080),
+        help_text="After that, the paper goes to someone else.",
+    )
+    retrain_after = models.PositiveIntegerField(
+        "New answers that start a training",
+        default=40,
+        validators=_between(0, 1_000_000),
+        help_text="A paper gives about eight answers. 0 turns automatic training off.",
+    )
+    is_sample = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+    @property
+    def questionnaire(self) -> Questionnaire:
+        return _parse_questionnaire(self.questionnaire_json)
+
+    def lock(self) -> None:
+        """Holds the row until the transaction ends, and reads its present settings."""
+        self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} as {self.role}"
+
+
+class Invitation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    digest = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=16, choices=Role)
+    places_left = models.PositiveIntegerField()
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation as {self.role}"

@@ -1,0 +1,90 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.accounts.actions import signed_in_user
+from annotator.annotation.history import work_summary
+from annotator.learning.models import serving_version
+from annotator.papers.importing import queue_import
+from annotator.papers.listing import count_by_state
+from annotator.projects.access import may_create_projects, take_seat, visible_projects
+from annotator.projects.actions import create_project, delete_project, update_project
+from annotator.projects.forms import NewProjectForm, SettingsForm
+from annotator.projects.models import Role
+from annotator.projects.sample import open_sample_project
+from annotator.web.forms import errors_shown_on, posted
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in_user(request)
+    context = {
+        "projects": [(project, count_by_state(project)) for project in visible_projects(user)],
+        "may_create": may_create_projects(user),
+    }
+    return render(request, "projects/home.html", context)
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    user = signed_in_user(request)
+    if not may_create_projects(user):
+        raise PermissionDenied("Only the owner and managers can create projects.")
+    form = NewProjectForm(**posted(request))
+    if "upload" in request.GET:
+        form.fields["papers"].required = True
+        form.order_fields(["papers"])
+    if form.is_valid():
+        with errors_shown_on(form):
+            data = form.cleaned_data
+            seat = create_project(
+                user, data["name"], questionnaire=data["questionnaire"], solo=data["team"] == "solo"
+            )
+            if data["papers"]:
+                job = queue_import(seat, data["papers"])
+                return redirect("import_report", seat.project.slug, job.pk)
+            return redirect(seat.project)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@require_POST
+def sample_project(request: HttpRequest) -> HttpResponse:
+    return redirect(open_sample_project(signed_in_user(request)))
+
+
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    seat = take_seat(request, slug)
+    context = {
+        "seat": seat,
+        "counts": count_by_state(seat.project),
+        "work": work_summary(seat),
+        "version": serving_version(seat.project),
+    }
+    return render(request, "projects/overview.html", context)
+
+
+def guidelines(request: HttpRequest, slug: str) -> HttpResponse:
+    return render(request, "projects/guidelines.html", {"seat": take_seat(request, slug)})
+
+
+def project_settings(request: HttpRequest, slug: str) -> HttpResponse:
+    seat = take_seat(request, slug, Role.MANAGER)
+    form = SettingsForm(seat.project, **posted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            update_project(seat, **form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect("settings", slug)
+        seat.project.refresh_from_db()
+    return render(request, "projects/settings.html", {"seat": seat, "form": form})
+
+
+@require_POST
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    seat = take_seat(request, slug, Role.MANAGER)
+    if request.POST.get("confirm", "").strip() != slug:
+        messages.error(request, f"Nothing was deleted. Type {slug} to confirm.")
+        return redirect("settings", slug)
+    delete_project(seat)
+    messages.success(request, f"{seat.project} is deleted.")
+    return redirect("home")

@@ -1,0 +1,210 @@
+// The annotation page: joins the sheet, the text, the questions and the server.
+import { call } from "../api.js";
+import { byId, el, pageData } from "../dom.js";
+import { questionColours, shortName } from "../palette.js";
+import { Highlighter } from "../text/highlighter.js";
+import { Passage, bare } from "../text/passage.js";
+import * as page from "../workspace.js";
+import { drawSteps, questionText } from "./panel.js";
+import { Saver } from "./saver.js";
+import { Sheet } from "./sheet.js";
+import { Stopwatch } from "./stopwatch.js";
+
+const SKIP_REASONS = ["Not an abstract", "Outside my field", "The text is broken", "Another language"];
+const SUGGESTION_POLL_MS = 2500;
+
+const config = pageData();
+const projectPage = `/projects/${config.project}/`;
+const colours = questionColours(config.questionnaire.questions);
+let task, sheet, passage, saver, stopwatch, lastSaved, isSending;
+let submitted = config.submitted;
+
+const highlighter = new Highlighter(byId("passage"), {
+  select: (span) => edit(() => sheet.mark(span)),
+  resize: (span) => edit(() => sheet.resize(span)),
+  pick: ({ key, index }) => move(() => sheet.goTo(key, index)),
+  say: page.say,
+});
+
+const actions = {
+  confirm: () => (sheet.state.active === null ? submit() : edit(() => sheet.confirm())),
+  goTo: (key) => move(() => sheet.goTo(key)),
+  step: (direction) => move(() => sheet.step(direction)),
+  nextSpan: () => move(() => sheet.focusNextSpan()),
+  moveEdge(edge, step) {
+    const span = sheet.focusedSpan;
+    if (span) edit(() => sheet.resize(passage.withEdgeMoved(span, edge, step)));
+  },
+  remove: () => edit(() => sheet.remove()),
+  removeSpan: (key, index) => edit(() => sheet.remove(key, index)),
+  setStatus: (status) => edit(() => sheet.setStatus(status)),
+  toggleTick: (index) => sheet.types[index] && edit(() => sheet.toggleTick(sheet.types[index])),
+  undo: () => edit(() => sheet.undo()),
+  redo: () => edit(() => sheet.redo()),
+  finish: submit,
+  leave: skip,
+};
+
+function move(action) {
+  action();
+  highlighter.clearSelection();
+  draw();
+}
+
+/** `action` may give back a complaint for the worker. */
+function edit(action) {
+  if (!task.editable || isSending) return;
+  let complaint;
+  move(() => (complaint = action()));
+  if (complaint) page.toast(complaint);
+  const draft = sheet.toDraft();
+  if (JSON.stringify(draft) === lastSaved) return;
+  lastSaved = JSON.stringify(draft);
+  saver.save({ ...draft, seconds: stopwatch.read() });
+  byId("status").textContent = "Saving…";
+}
+
+function draw() {
+  const { active, focus } = sheet.state;
+  const { steps, unfinished } = sheet;
+  stopwatch.switchTo(active);
+  const marks = sheet.asked.flatMap((key) =>
+    sheet.spansOf(key).map((span, index) => ({
+      ...bare(span),
+      key,
+      index,
+      colour: colours.get(key),
+      label: shortName(key) + (span.suggested ? "?" : ""),
+      tentative: span.suggested,
+      active: key === active,
+      focused: task.editable && key === focus?.key && index === focus.index,
+    })),
+  );
+  highlighter.show(marks, task.editable ? (colours.get(sheet.target) ?? "colour-none") : null);
+  const verdicts = new Map(task.submitted?.verdicts?.map((verdict) => [verdict.question, verdict]));
+  page.showSteps(drawSteps({ sheet, passage, colours, verdicts, editable: task.editable }, actions));
+  if (active !== null) {
+    const count = `${steps.indexOf(active) + 1} of ${steps.length}`;
+    page.showPrompt(colours.get(active), count, questionText(sheet, active));
+  } else if (task.editable) page.showPrompt(null, "All answered", "Press Enter to submit.");
+  else page.showPrompt(null, "Reviewed", "These answers can no longer change.");
+  highlighter.reveal(".active");
+  page.say(sheet.focusedSpan ? `Marked: ${passage.quote(sheet.focusedSpan)}` : "");
+  byId("progress").value = 1 - unfinished.length / steps.length;
+  byId("finish").classList.toggle("primary", !unfinished.length);
+  byId("undo").disabled = !sheet.canUndo;
+}
+
+function open(next) {
+  task = next;
+  page.clearProblem();
+  byId("tally").textContent = `${submitted.toLocaleString("en")} submitted`;
+  if (!task) return page.showScreen("finished");
+  passage = new Passage(task);
+  saver = new Saver(task, config.storageKey, { saved: onSaved, failed: onSaveFailed });
+  const draft = task.editable ? (saver.unsent ?? task.draft) : null;
+  sheet = new Sheet(config.questionnaire, draft ?? task.submitted, task.suggestions);
+  const origins = Object.entries(task.submitted?.provenance ?? {});
+  const spentBefore = Object.fromEntries(origins.map(([key, { seconds }]) => [key, seconds ?? 0]));
+  stopwatch = new Stopwatch(draft?.seconds ?? spentBefore);
+  lastSaved = JSON.stringify(sheet.toDraft());
+  const returned = task.submitted?.verdicts?.find(({ verdict }) => verdict === "returned");
+  if (task.state === "returned") sheet.goTo(returned.question);
+  byId("note").hidden = task.state !== "returned";
+  byId("finish").hidden = !task.editable;
+  byId("leave").hidden = Boolean(task.submitted);
+  byId("status").textContent = draft ? "Draft restored" : "";
+  page.showPaper(task.paper);
+  highlighter.load(passage);
+  draw();
+}
+
+function onSaved() {
+  byId("status").textContent = task.submitted ? "Saved, not yet submitted" : "Draft saved";
+  if (!byId("problem").querySelector("button")) page.clearProblem();
+}
+
+function onSaveFailed(error) {
+  byId("status").textContent = "Not saved";
+  if (error.status === 409) page.showProblem(error.message, ["Reload", () => location.reload()]);
+  else if (!byId("problem").hasChildNodes()) {
+    page.showProblem(`${error.message} Your answers are kept in this browser.`);
+  }
+}
+
+async function send(action, body, retry) {
+  if (isSending) return null;
+  isSending = true;
+  try {
+    return await saver.finish(action, body);
+  } catch (error) {
+    if (error.status === 409) page.showProblem(error.message, ["Reload", () => location.reload()]);
+    else page.showProblem(`${error.message} Your answers are kept.`, ["Try again", retry]);
+    return null;
+  } finally {
+    isSending = false;
+  }
+}
+
+async function submit() {
+  if (!task.editable) return;
+  const [first, ...others] = sheet.unfinished;
+  if (first) {
+    actions.goTo(first);
+    const count = others.length ? `${others.length + 1} questions are` : "One question is";
+    return page.toast(`${count} still to answer or confirm.`);
+  }
+  const isAmendment = task.state === "submitted";
+  const body = { ...sheet.toSubmission(), seconds: stopwatch.read(), next: !isAmendment };
+  const receipt = await send("submit", body, submit);
+  if (!receipt) return;
+  if (isAmendment) return location.assign(`${projectPage}work/`);
+  submitted++;
+  goOn(receipt.next);
+  page.toast("Submitted. ", el("a", { href: `${projectPage}work/${receipt.id}/` }, "Look again"));
+}
+
+async function skip() {
+  if (task.submitted) return;
+  const reason = await page.askReason("Why are you skipping this paper?", SKIP_REASONS);
+  const receipt = reason && (await send("skip", { reason, next: true }, skip));
+  if (receipt) goOn(receipt.next);
+}
+
+function goOn(next) {
+  history.replaceState(null, "", `${projectPage}annotate/`);
+  open(next);
+}
+
+const lease = () => call("POST", `projects/${config.project}/next/`, {});
+
+/** A model may finish while a worker is still reading. */
+async function fetchLateSuggestions() {
+  const waiting = task;
+  const isUntouched = task?.state === "open" && !task.suggestions && saver.revision === 0;
+  if (!isUntouched || document.hidden || isSending) return;
+  const path = `assignments/${task.id}/suggestions/`;
+  const suggestions = await call("POST", path, {}).catch(() => null);
+  if (!suggestions || task !== waiting || task.suggestions) return;
+  task.suggestions = suggestions;
+  edit(() => {
+    sheet.prefill(suggestions);
+    sheet.goTo(sheet.state.active);
+    return "The model’s suggestions have arrived.";
+  });
+}
+
+async function start() {
+  try {
+    open(await (config.assignment ? call("GET", `assignments/${config.assignment}/`) : lease()));
+  } catch (error) {
+    page.showProblem(error.message, ["Try again", start]);
+  }
+}
+
+page.bindControls(highlighter, actions);
+document.addEventListener("visibilitychange", () => {
+  stopwatch?.switchTo(document.hidden ? null : sheet.state.active);
+});
+setInterval(fetchLateSuggestions, SUGGESTION_POLL_MS);
+start();

@@ -1,0 +1,101 @@
+// Draws the checkbox and the questions.
+import { classes, el } from "../dom.js";
+import {
+  PROPOSES,
+  STATUS_NAMES,
+  TICKS_QUESTION,
+  VERDICT_NAMES,
+  keyButton,
+  quoteRow,
+  tickBoxes,
+} from "../workspace.js";
+
+const PROGRESS_NAMES = { done: "done", suggested: "suggested, not confirmed", empty: "to do" };
+
+export const questionText = (sheet, key) =>
+  key === PROPOSES ? TICKS_QUESTION : sheet.questions.get(key).text;
+
+/** `view` has the sheet, the passage, the colours, the verdicts, and whether it is editable. */
+export function drawSteps(view, actions) {
+  return view.sheet.steps.map((key, index) => drawStep(key, index + 1, view, actions));
+}
+
+function drawStep(key, number, view, actions) {
+  const { sheet, colours, verdicts, editable } = view;
+  const progress = sheet.progressOf(key);
+  const isActive = key === sheet.state.active;
+  const badge = progress === "done" ? "✓" : String(number);
+  const heading = el(
+    "button",
+    { type: "button", class: "step-head", onclick: () => actions.goTo(key) },
+    el("span", { class: "step-badge", "aria-hidden": "true" }, badge),
+    el("span", { class: "step-question" }, questionText(sheet, key)),
+    el("span", { class: "unseen" }, ` (${PROGRESS_NAMES[progress]})`),
+    progress === "suggested" && el("span", { class: "chip-suggested", "aria-hidden": "true" }, "Suggested"),
+  );
+  const body = key === PROPOSES ? drawTicks(view, actions) : drawAnswer(key, isActive, view, actions);
+  return el(
+    "li",
+    {
+      class: classes("step", progress, colours.get(key)),
+      "data-key": key,
+      "aria-current": isActive && "step",
+      onclick: ({ target }) => !isActive && !target.closest("button, label") && actions.goTo(key),
+    },
+    heading,
+    el(
+      "div",
+      { class: "step-body" },
+      body,
+      verdicts.has(key) && drawVerdict(verdicts.get(key)),
+      isActive && editable && drawControls(key, progress, view, actions),
+    ),
+  );
+}
+
+function drawTicks({ sheet, editable }, actions) {
+  const toggle = (type) => actions.toggleTick(sheet.types.indexOf(type));
+  return tickBoxes(sheet.types, sheet.state.proposes, editable && toggle);
+}
+
+function drawAnswer(key, isActive, { sheet, passage, editable }, actions) {
+  const answer = sheet.state.answers.get(key);
+  if (!answer) return null;
+  if (!answer.spans.length) return el("div", { class: "no-span" }, STATUS_NAMES[answer.status]);
+  const remover = (index) => isActive && editable && (() => actions.removeSpan(key, index));
+  return answer.spans.map((span, index) => quoteRow(passage.quote(span), remover(index)));
+}
+
+function drawVerdict({ verdict, reviewer, reason, correction }) {
+  const answer = correction?.answers[0];
+  const quoted = answer?.spans.map(({ text }) => `“${text}”`).join(", ");
+  const corrected = answer ? quoted || STATUS_NAMES[answer.status] : correction?.proposes.join(", ");
+  const detail = [corrected, reason].filter(Boolean).join(". ");
+  const heading = el("strong", {}, `${VERDICT_NAMES[verdict]} by ${reviewer}`);
+  return el("p", { class: `verdict ${verdict}` }, heading, detail && `: ${detail}`);
+}
+
+function drawControls(key, progress, { sheet }, actions) {
+  const confirm = (label) => keyButton(label, "Enter", actions.confirm, { class: "primary" });
+  if (key === PROPOSES) {
+    const label = sheet.state.proposes.length ? "Continue" : "None of these";
+    return [
+      el("p", { class: "guideline" }, "Tick all that the authors present as new."),
+      el("div", { class: "controls" }, confirm(progress === "suggested" ? "Accept" : label)),
+    ];
+  }
+  const { guideline, example, max_spans: limit } = sheet.questions.get(key);
+  const several = limit > 1 && " You can mark several.";
+  const parts = example.split(/\[([^[\]]*)\]/).map((part, i) => (i % 2 ? el("mark", {}, part) : part));
+  return [
+    el(
+      "div",
+      { class: "controls" },
+      progress !== "empty" && confirm(progress === "suggested" ? "Accept" : "Next"),
+      keyButton("No answer", "N", () => actions.setStatus("no_answer")),
+      keyButton("Nonsensical", "X", () => actions.setStatus("nonsensical")),
+    ),
+    (guideline || several) && el("p", { class: "guideline" }, guideline, several),
+    example && el("p", { class: "example" }, el("span", {}, "Example "), parts),
+  ];
+}

@@ -1,0 +1,15 @@
+// A paper's page: its abstract with the best answers marked.
+import { byId, pageData } from "./dom.js";
+import { questionColours, shortName } from "./palette.js";
+import { Canvas } from "./text/canvas.js";
+import { Passage } from "./text/passage.js";
+
+const data = pageData();
+const colours = questionColours(data.questionnaire.questions);
+const marks = data.answers.flatMap(({ question, spans }) =>
+  spans.map((span) => ({ ...span, colour: colours.get(question), label: shortName(question) })),
+);
+const canvas = new Canvas(byId("passage"));
+canvas.load(new Passage(data));
+canvas.makeRoomFor(marks);
+canvas.paint(marks);

@@ -1,0 +1,172 @@
+// The review page: joins the board, the text, the list of answers and the server.
+import { call } from "../api.js";
+import { byId, pageData } from "../dom.js";
+import { questionColours, shortName } from "../palette.js";
+import { Highlighter } from "../text/highlighter.js";
+import { Passage } from "../text/passage.js";
+import * as page from "../workspace.js";
+import { Board } from "./board.js";
+import { authorNames, drawQuestions, questionText } from "./panel.js";
+
+const REASONS = ["Does not answer the question", "Too short", "Too long", "Another answer is better"];
+const RETURN_REASONS = [...REASONS.slice(0, 3), "Please read the abstract again"];
+
+const config = pageData();
+const reviewPath = `projects/${config.project}/review/`;
+const colours = questionColours(config.questionnaire.questions);
+const passedOver = [];
+let waiting = config.waiting;
+let task, board, passage, isSending;
+
+const highlighter = new Highlighter(byId("passage"), {
+  select: (span) => judge(() => board.mark(span)),
+  resize: (span) => judge(() => board.resize(span)),
+  pick: ({ entry, index }) => move(() => board.goTo(entry, index)),
+  say: page.say,
+});
+
+const actions = {
+  confirm: () => (board.active ? judge(() => board.accept()) : save()),
+  goTo: (entry) => move(() => board.goTo(entry)),
+  step: (direction) => move(() => board.step(direction)),
+  nextSpan: () => move(() => board.focusNextSpan()),
+  moveEdge(edge, step) {
+    const span = board.focusedSpan;
+    if (span) judge(() => board.resize(passage.withEdgeMoved(span, edge, step)));
+  },
+  remove: () => judge(() => board.remove()),
+  removeSpan: (index) => judge(() => board.remove(index)),
+  setStatus: (status) => judge(() => board.setStatus(status)),
+  toggleTick: (index) => board.types[index] && judge(() => board.toggleTick(board.types[index])),
+  reject: () => decideWithReason("rejected", "Why is this answer rejected?", REASONS),
+  sendBack() {
+    if (board.active?.imported) page.toast("An imported answer has no worker to go back to.");
+    else decideWithReason("returned", "What should the worker look at?", RETURN_REASONS);
+  },
+  acceptUnflagged: () => move(() => board.acceptUnflagged()),
+  undo: () => move(() => board.undo()),
+  redo: () => move(() => board.redo()),
+  finish: save,
+  leave() {
+    passedOver.push(task.number);
+    goOn();
+  },
+};
+
+function move(action) {
+  if (isSending) return;
+  const complaint = action();
+  if (complaint) page.toast(complaint);
+  highlighter.clearSelection();
+  draw();
+}
+
+function judge(action) {
+  if (!board.active) page.toast("Choose an answer first.");
+  else if (board.active.own) page.toast("Nobody validates their own work.");
+  else move(action);
+}
+
+async function decideWithReason(verdict, heading, choices) {
+  if (!board.active?.value || board.active.own) return;
+  const reason = await page.askReason(heading, choices);
+  if (reason) judge(() => board.decide(verdict, reason));
+}
+
+function marks() {
+  const { active } = board;
+  return board.entries.flatMap((entry) => {
+    const isCompared = entry.key === active?.key;
+    const verdict = board.decisionOn(entry)?.verdict;
+    return (board.valueOf(entry)?.spans ?? []).map((span, index) => ({
+      ...span,
+      entry,
+      index,
+      colour: colours.get(entry.key),
+      label: isCompared && entry.value ? authorNames(entry) : shortName(entry.key),
+      active: entry === active,
+      faded: verdict === "rejected" || verdict === "returned",
+      focused: entry === active && !entry.own && index === board.state.focus,
+    }));
+  });
+}
+
+function draw() {
+  const { active, entries, undecided } = board;
+  highlighter.show(marks(), colours.get(active?.key) ?? "colour-none");
+  page.showSteps(drawQuestions({ board, passage, colours }, actions));
+  if (active) {
+    const count = `${entries.indexOf(active) + 1} of ${entries.length}`;
+    page.showPrompt(colours.get(active.key), count, questionText(board, active.key));
+  } else page.showPrompt(null, "All decided", "Press Enter to save.");
+  highlighter.reveal(".active");
+  page.say(board.focusedSpan ? `${authorNames(active)}: ${passage.quote(board.focusedSpan)}` : "");
+  byId("progress").value = 1 - undecided.length / Math.max(1, entries.length);
+  byId("finish").classList.toggle("primary", !undecided.length);
+  byId("undo").disabled = !board.canUndo;
+}
+
+function open(next) {
+  task = next;
+  page.clearProblem();
+  byId("tally").textContent = `${Math.max(waiting, 0).toLocaleString("en")} waiting`;
+  board = task && new Board(config.questionnaire, task.annotations);
+  if (!task) return page.showScreen("finished");
+  passage = new Passage(task);
+  page.showPaper(task.paper);
+  highlighter.load(passage);
+  highlighter.makeRoomFor(marks());
+  draw();
+}
+
+/** Runs one exchange with the server at a time, and offers `retry` if it fails. */
+async function exchange(talk, retry) {
+  if (isSending) return;
+  isSending = true;
+  try {
+    await talk();
+  } catch (error) {
+    const reload = ["Reload", () => ((board = null), location.reload())];
+    page.showProblem(error.message, error.status === 409 ? reload : ["Try again", retry]);
+  } finally {
+    isSending = false;
+  }
+}
+
+async function openNext() {
+  if (config.paper) {
+    board = null;
+    location.assign(`/projects/${config.project}/papers/${config.paper}/`);
+  } else open(await call("POST", `${reviewPath}next/`, { passed_over: passedOver }));
+}
+
+const goOn = () => exchange(openNext, goOn);
+
+function save() {
+  const { undecided } = board;
+  if (undecided.length) {
+    actions.goTo(undecided[0]);
+    return page.toast(`Still to decide: ${undecided.length}.`);
+  }
+  const verdicts = board.toVerdicts();
+  exchange(async () => {
+    if (verdicts.length) await call("POST", `${reviewPath}${task.number}/`, { verdicts });
+    waiting--;
+    await openNext();
+    page.toast("Verdicts saved.");
+  }, save);
+}
+
+function start() {
+  if (!config.paper) return goOn();
+  exchange(async () => open(await call("GET", `${reviewPath}${config.paper}/`)), start);
+}
+
+page.bindControls(highlighter, actions, {
+  a: () => judge(() => board.accept()),
+  "Shift+a": actions.acceptUnflagged,
+  r: actions.reject,
+  b: actions.sendBack,
+});
+window.addEventListener("beforeunload", (event) => board?.canUndo && event.preventDefault());
+start();
