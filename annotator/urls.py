@@ -1,5 +1,5 @@
 from django.contrib.auth import views as auth
-from django.urls import include, path, reverse_lazy
+from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.accounts import views as accounts
@@ -55,7 +55,7 @@ _project_api = [
     path("jobs/<int:job_id>/", jobs_api.job),
 ]
 
-_api = [
+_api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("projects/", projects_api.projects),
     path("projects/<slug:slug>/", include(_project_api)),

@@ -8,6 +8,7 @@ from annotator.annotation import leasing, schema, submitting
 from annotator.annotation.models import Assignment
 from annotator.annotation.payloads import assignment_payload
 from annotator.projects.access import Seat, take_seat
+from annotator.web.json import body
 from modeling.verdicts import plain_text
 
 _WRITTEN = {200: schema.RECEIPT, 400: schema.ERROR, 409: schema.ERROR}
@@ -45,7 +46,7 @@ def suggestions(request: Request, assignment_id: int) -> Response:
 def draft(request: Request, assignment_id: int) -> Response:
     """Saves unfinished work and renews the lease."""
     seat = _seat(request, assignment_id)
-    return _receipt(request, seat, submitting.save_draft(seat, assignment_id, request.data))
+    return _receipt(request, seat, submitting.save_draft(seat, assignment_id, body(request)))
 
 
 @extend_schema(operation_id="submit", request=schema.SUBMISSION, responses=_WRITTEN)
@@ -53,14 +54,14 @@ def draft(request: Request, assignment_id: int) -> Response:
 def submit(request: Request, assignment_id: int) -> Response:
     """Harmless to repeat. Different answers amend the earlier ones until those are reviewed."""
     seat = _seat(request, assignment_id)
-    return _receipt(request, seat, submitting.submit(seat, assignment_id, request.data))
+    return _receipt(request, seat, submitting.submit(seat, assignment_id, body(request)))
 
 
 @extend_schema(operation_id="skip", request=schema.SKIP, responses=_WRITTEN)
 @api_view(["POST"])
 def skip(request: Request, assignment_id: int) -> Response:
     """Gives the paper back. You will not be handed it again."""
-    seat, reason = _seat(request, assignment_id), plain_text(request.data, "reason")
+    seat, reason = _seat(request, assignment_id), plain_text(body(request), "reason")
     return _receipt(request, seat, leasing.skip(seat, assignment_id, reason))
 
 
@@ -70,7 +71,7 @@ def _seat(request: Request, assignment_id: int) -> Seat:
 
 def _receipt(request: Request, seat: Seat, written: Assignment) -> Response:
     receipt: dict[str, object] = {"id": written.pk, "state": written.state}
-    if request.data.get("next") is True:
+    if body(request).get("next") is True:
         following = leasing.next_assignment(seat)
         receipt["next"] = assignment_payload(following) if following else None
     return Response(receipt)

@@ -116,7 +116,7 @@ def expire_leases() -> int:
 
 
 def _resume(seat: Seat) -> Assignment | None:
-    order = [AssignmentState.OPEN, AssignmentState.RETURNED, AssignmentState.EXPIRED]
+    order: list[str] = [AssignmentState.OPEN, AssignmentState.RETURNED, AssignmentState.EXPIRED]
     unfinished = own_assignments(seat).filter(state__in=order)
     resumable = unfinished.exclude(state=AssignmentState.EXPIRED, paper__free_slots__lte=0)
     for _, pk in sorted((order.index(s), pk) for s, pk in resumable.values_list("state", "pk")):

@@ -22,7 +22,7 @@ def dataset_statistics(seat: Seat, *, validated_only: bool) -> dict[str, Any]:
     if validated_only:
         answers = answers.filter(validated=True)
     found = {row["question"]: row for row in answers.values("question").annotate(**_COUNTS)}
-    questions = [
+    questions: list[dict[str, Any]] = [
         {
             **dict.fromkeys(_COUNTS, 0),
             **found.get(question.key, {"question": question.key}),
@@ -31,7 +31,7 @@ def dataset_statistics(seat: Seat, *, validated_only: bool) -> dict[str, Any]:
         }
         for question in seat.project.questionnaire.questions
     ]
-    total = {name: sum(row[name] for row in questions) for name in _COUNTS}
+    total: dict[str, Any] = {name: sum(row[name] for row in questions) for name in _COUNTS}
     for row in (*questions, total):
         words = row.pop("total_words")
         row["mean_words"] = round(words / row["pairs"], 1) if row["pairs"] else None

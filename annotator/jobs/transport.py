@@ -12,9 +12,9 @@ from kombu.utils.json import dumps
 class Channel(filesystem.Channel):
     # Fan-out keeps routing tables in files that a second process can find half-written.
     supports_fanout = False
-    get_table = virtual.Channel.get_table
+    get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, payload: object, **options: Any) -> None:
+    def _put(self, queue: str, payload: object, **options: Any) -> None:  # type: ignore[override]
         """Kombu writes in place, and a worker that reads the file before it is whole crashes."""
         name = f"{time.time_ns()}_{uuid.uuid4()}"
         partial = Path(self.data_folder_out, f"{name}.partial")

@@ -9,6 +9,7 @@ from annotator.learning.models import ModelVersion
 from annotator.learning.training import queue_training
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
+from annotator.web.json import body
 from modeling.verdicts import plain_text
 
 
@@ -36,5 +37,5 @@ def train(request: Request, slug: str) -> Response:
     """Queues a training, or gives the one under way."""
     seat = take_seat(request, slug, Role.MANAGER)
     return Response(
-        JobSerializer(queue_training(seat, plain_text(request.data, "model"))).data, 202
+        JobSerializer(queue_training(seat, plain_text(body(request), "model"))).data, 202
     )

@@ -18,6 +18,7 @@ from annotator.papers.views import UploadForm
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
 from annotator.web.forms import cleaned
+from annotator.web.json import body
 
 
 class PaperPages(PageNumberPagination):
@@ -36,7 +37,7 @@ _UPLOAD = inline_serializer(
 def import_papers(request: Request, slug: str) -> Response:
     """Queues the import of a file. The job's `result` becomes the report."""
     seat = take_seat(request, slug, Role.MANAGER)
-    validated = serializers.BooleanField().run_validation(request.data.get("validated", False))
+    validated = serializers.BooleanField().run_validation(body(request).get("validated", False))
     upload = cleaned(UploadForm({}, request.FILES))["file"]
     return Response(JobSerializer(queue_import(seat, upload, validated=validated)).data, 202)
 

@@ -63,7 +63,7 @@ class KnownPapers:
 
 def _is_same(paper: Paper, incoming: Paper, shared_field: str) -> bool:
     if shared_field == "key":
-        return True
+        return has_id(incoming)
     if shared_field == "text_hash":
         return not (has_id(paper) and has_id(incoming))
     # A resubmission keeps its arXiv id, but has an id and a decision of its own.

@@ -55,7 +55,8 @@ def store_batch(
         if match:
             paper, shared = match
             change = changes[id(paper)]
-            report.merge(record, f"Same {shared} as {paper.key}.{_fill_in(change, incoming)}")
+            name = paper.key if has_id(paper) else f"“{(paper.title or paper.abstract)[:50]}…”"
+            report.merge(record, f"Same {shared} as {name}.{_fill_in(change, incoming)}")
         else:
             change = changes[id(incoming)] = _Change(incoming)
             report.added += 1

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
@@ -10,6 +12,7 @@ from annotator.projects.access import take_seat
 from annotator.projects.models import Role
 from annotator.review.actions import record_verdicts
 from annotator.review.queue import next_to_review, review_payload
+from annotator.web.json import body
 from modeling.contributions import Ruling
 
 
@@ -19,7 +22,7 @@ class ReviewNextSerializer(serializers.Serializer[None]):
     )
 
 
-_VERDICT = {
+_VERDICT: dict[str, Any] = {
     "annotation": serializers.IntegerField(),
     "question": serializers.CharField(help_text="A question's key, or `proposes`."),
     "verdict": serializers.ChoiceField(list(Ruling)),
@@ -37,7 +40,7 @@ _VERDICT = {
 def next_paper(request: Request, slug: str) -> Response:
     """The next paper to review, with every annotation and its flags. 204 when none waits."""
     seat = take_seat(request, slug, Role.REVIEWER)
-    wanted = ReviewNextSerializer(data=request.data)
+    wanted = ReviewNextSerializer(data=body(request))
     wanted.is_valid(raise_exception=True)
     paper = next_to_review(seat, wanted.validated_data["passed_over"])
     return Response(review_payload(seat, paper)) if paper else Response(status=204)
@@ -48,7 +51,7 @@ def next_paper(request: Request, slug: str) -> Response:
     methods=["POST"],
     operation_id="review",
     request=inline_serializer(
-        "Verdicts", {"verdicts": inline_serializer("Verdict", dict(_VERDICT), many=True)}
+        "Verdicts", {"verdicts": inline_serializer("Verdict", _VERDICT, many=True)}
     ),
     responses=OpenApiTypes.OBJECT,
 )
@@ -57,5 +60,5 @@ def review(request: Request, slug: str, number: int) -> Response:
     """Reads a paper's annotations, or adds verdicts to them."""
     seat = take_seat(request, slug, Role.REVIEWER)
     if request.method == "POST":
-        return Response({"state": record_verdicts(seat, number, request.data).state})
+        return Response({"state": record_verdicts(seat, number, body(request)).state})
     return Response(review_payload(seat, get_object_or_404(seat.project.papers, pk=number)))

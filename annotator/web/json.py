@@ -1,9 +1,10 @@
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import orjson
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
 
 MAX_BODY_BYTES = 2 * 1024**2
 
@@ -19,13 +20,17 @@ class JsonObjectParser(BaseParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        body = stream.read(MAX_BODY_BYTES + 1)
-        if len(body) > MAX_BODY_BYTES:
+        source = stream.read(MAX_BODY_BYTES + 1)
+        if len(source) > MAX_BODY_BYTES:
             raise ParseError(f"A JSON body may be at most {MAX_BODY_BYTES:,} bytes.")
         try:
-            data = orjson.loads(body)
+            data = orjson.loads(source)
         except orjson.JSONDecodeError as error:
             raise ParseError(f"The body is not valid JSON: {error}.") from None
         if not isinstance(data, dict):
             raise ParseError("The body must be a JSON object.")
         return data
+
+
+def body(request: Request) -> dict[str, Any]:
+    return cast(dict[str, Any], request.data)

@@ -28,9 +28,10 @@ export function toast(...content) {
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), 5000);
 }
 
-export function showPaper({ title }) {
-  byId("paper-title").textContent = title;
-  byId("paper-title").hidden = !title;
+export function showPaper({ title, abstract }) {
+  byId("paper-title").textContent = title || "Untitled paper";
+  // Some sources repeat the title as the text's first line.
+  byId("paper-title").classList.toggle("unseen", abstract.startsWith(title));
   showScreen("work");
   byId("paper-scroller").scrollTop = 0;
   focusText();

@@ -85,6 +85,8 @@ function marks() {
       colour: colours.get(entry.key),
       label: isCompared && entry.value ? authorNames(entry) : shortName(entry.key),
       active: entry === active,
+      // Tints would pile up where many workers agree, and hide the answer in hand.
+      kind: isCompared && entry !== active && "rival",
       faded: verdict === "rejected" || verdict === "returned",
       focused: entry === active && !entry.own && index === board.state.focus,
     }));
