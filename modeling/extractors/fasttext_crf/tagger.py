@@ -1,6 +1,6 @@
 """The second stage: a biLSTM-CRF (Huang et al., 2015) tags the answer's words in a sentence.
 
-One biLSTM reads the sentence and each question has its own row of tags, so answers may overlap.
+The sentence is read once and each question has its own row of tags, so answers may overlap.
 A row is trained only where it has an answer: whether it has one is the ranker's business.
 """
 
@@ -21,6 +21,8 @@ from modeling.extractors.fasttext_crf.features import UNKNOWN, Vocabulary
 from modeling.extractors.fasttext_crf.sharing import question_groups
 from modeling.questionnaire import Questionnaire
 
+# On a few hundred answers one network depends much on its seed, so several are averaged.
+NETWORKS = 4
 WIDTH = 48
 HIDDEN = 48
 DROPOUT = 0.5
@@ -80,15 +82,42 @@ class _Row(NamedTuple):
     tags: Tensor  # (words,)
 
 
+class _BiLstm(nn.Module):
+    def __init__(self, features: int, groups: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(features, WIDTH, padding_idx=UNKNOWN)
+        self.rightward = nn.LSTM(WIDTH, HIDDEN, batch_first=True)
+        self.leftward = nn.LSTM(WIDTH, HIDDEN, batch_first=True)
+        self.heads = nn.Parameter(torch.zeros(groups, 2 * HIDDEN, 3))
+
+    def forward(self, features: Tensor, lengths: Tensor, noise: torch.Generator | None) -> Tensor:
+        """From (sentences, words, features) to (sentences, words, 2 * HIDDEN)."""
+        if noise:
+            features = features * (torch.rand(features.shape, generator=noise) > WORD_DROPOUT)
+        words = _drop(self.embedding(features).sum(2), noise)
+        # Turning each sentence round within its own length keeps the padding out of the leftward
+        # pass, without packed sequences, which the CPU's fast LSTM kernel does not take.
+        turned = (lengths[:, None] - 1 - torch.arange(words.shape[1])) % words.shape[1]
+        rows = torch.arange(len(words))[:, None]
+        rightward, _ = self.rightward(words)
+        leftward, _ = self.leftward(words[rows, turned])
+        return _drop(torch.cat([rightward, leftward[rows, turned]], dim=2), noise)
+
+    @torch.no_grad()
+    def initialize(self, generator: torch.Generator) -> None:
+        self.embedding.weight.normal_(std=0.1, generator=generator)
+        self.embedding.weight[UNKNOWN] = 0
+        for weights in [*self.rightward.parameters(), *self.leftward.parameters()]:
+            weights.uniform_(-(HIDDEN**-0.5), HIDDEN**-0.5, generator=generator)
+
+
 class WordTagger(nn.Module):
     def __init__(self, vocabulary: Vocabulary, questionnaire: Questionnaire) -> None:
         super().__init__()
         self.vocabulary = vocabulary
         self.groups = question_groups(questionnaire)
-        self.embedding = nn.Embedding(len(vocabulary), WIDTH, padding_idx=UNKNOWN)
-        self.rightward = nn.LSTM(WIDTH, HIDDEN, batch_first=True)
-        self.leftward = nn.LSTM(WIDTH, HIDDEN, batch_first=True)
-        self.heads = nn.Parameter(torch.zeros(len(self.groups), 2 * HIDDEN, 3))
+        self._members = [_BiLstm(len(vocabulary), len(self.groups)) for _ in range(NETWORKS)]
+        self.networks = nn.ModuleList(self._members)
         self.crf = CRF(len(Tag), batch_first=True)
 
     def encode(self, sentence: Sentence) -> Tensor:
@@ -96,24 +125,19 @@ class WordTagger(nn.Module):
         return torch.tensor(ids).reshape(len(sentence.words), -1)
 
     def read(self, encoded: Sequence[Tensor], noise: torch.Generator | None = None) -> Tensor:
-        """The biLSTM's states, as (sentences, words, 2 * HIDDEN). `noise` turns dropout on."""
-        features = pad_sequence(list(encoded), batch_first=True)  # (sentences, words, features)
-        if noise:
-            features = features * (torch.rand(features.shape, generator=noise) > WORD_DROPOUT)
-        words = _drop(self.embedding(features).sum(2), noise)
-        # Turning each sentence round within its own length keeps the padding out of the leftward
-        # pass. Packed sequences would too, but are several times slower on a CPU.
+        """States, as (sentences, networks, words, 2 * HIDDEN). `noise` turns dropout on."""
+        features = pad_sequence(list(encoded), batch_first=True)
         lengths = torch.tensor([len(sentence) for sentence in encoded])
-        turned = (lengths[:, None] - 1 - torch.arange(words.shape[1])) % words.shape[1]
-        rows = torch.arange(len(encoded))[:, None]
-        rightward, _ = self.rightward(words)
-        leftward, _ = self.leftward(words[rows, turned])
-        return _drop(torch.cat([rightward, leftward[rows, turned]], dim=2), noise)
+        return torch.stack([network(features, lengths, noise) for network in self._members], dim=1)
 
     def emissions(self, states: Tensor, questions: Tensor) -> Tensor:
-        """Scores for one question per sentence, as (sentences, words, tags)."""
-        heads = torch.einsum("gs,ghk->shk", self.groups[:, questions], self.heads)
-        return states @ heads @ _SCORES_TO_TAGS
+        """The networks' mean scores for one question per sentence, as (sentences, words, tags)."""
+        return self._emissions_by_network(states, questions).mean(1)
+
+    def _emissions_by_network(self, states: Tensor, questions: Tensor) -> Tensor:
+        by_group = torch.stack([network.heads for network in self._members])
+        heads = torch.einsum("gs,nghk->snhk", self.groups[:, questions], by_group)
+        return states @ heads @ _SCORES_TO_TAGS  # (sentences, networks, words, tags)
 
     def tag(self, sentences: Sequence[Sentence], question: int) -> list[list[range]]:
         """The likeliest tagging of each sentence, which has one span or several."""
@@ -122,7 +146,7 @@ class WordTagger(nn.Module):
         states = self.read([self.encode(sentence) for sentence in sentences])
         emissions = self.emissions(states, torch.full([len(sentences)], question))
         lengths = torch.tensor([len(sentence.words) for sentence in sentences])
-        paths = self.crf.decode(emissions, torch.arange(states.shape[1]) < lengths[:, None])
+        paths = self.crf.decode(emissions, torch.arange(emissions.shape[1]) < lengths[:, None])
         return [tags_to_runs(tags) for tags in paths]
 
     @classmethod
@@ -154,9 +178,11 @@ class WordTagger(nn.Module):
             return tagger
 
         steps = min(max(EPOCHS * len(rows) // BATCH, MIN_STEPS), MAX_STEPS)
-        network = [w for name, w in tagger.named_parameters() if not name.startswith("crf.")]
         optimizer = torch.optim.AdamW(
-            [{"params": network}, {"params": tagger.crf.parameters(), "weight_decay": 0.0}],
+            [
+                {"params": tagger.networks.parameters()},
+                {"params": tagger.crf.parameters(), "weight_decay": 0.0},
+            ],
             weight_decay=WEIGHT_DECAY,
             fused=True,
         )
@@ -165,8 +191,11 @@ class WordTagger(nn.Module):
             for group in optimizer.param_groups:
                 group["lr"] = LEARNING_RATE * (1 - step / steps)
             states = tagger.read([row.features for row in batch], noise=generator)
-            emissions = tagger.emissions(states, torch.tensor([row.question for row in batch]))
+            questions = torch.tensor([row.question for row in batch])
+            # Each network is judged alone, so that their errors differ and cancel in the mean.
+            emissions = tagger._emissions_by_network(states, questions).flatten(0, 1)
             tags = pad_sequence([row.tags for row in batch], batch_first=True, padding_value=-1)
+            tags = tags.repeat_interleave(NETWORKS, dim=0)
             loss = -tagger.crf(emissions, tags.clamp(min=0), mask=tags >= 0, reduction="mean")
             optimizer.zero_grad()
             loss.backward()
@@ -176,10 +205,8 @@ class WordTagger(nn.Module):
 
     @torch.no_grad()
     def _initialize(self, generator: torch.Generator) -> None:
-        self.embedding.weight.normal_(std=0.1, generator=generator)
-        self.embedding.weight[UNKNOWN] = 0
-        for weights in [*self.rightward.parameters(), *self.leftward.parameters()]:
-            weights.uniform_(-(HIDDEN**-0.5), HIDDEN**-0.5, generator=generator)
+        for network in self._members:
+            network.initialize(generator)
         # A forbidden step has no probability, hence no gradient, and stays forbidden.
         for weights in self.crf.parameters():
             weights.fill_(FORBIDDEN)
