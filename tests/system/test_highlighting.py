@@ -1,0 +1,142 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.samples import TEXT, answer, papers, quoted, span
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [
+        ("We train 𝒩 on 🤗 data with BERT.", ["BERT"]),
+        ("Aim.\r\nMethod.\r\nWe use BERT.", ["BERT"]),
+        ("We  show\n  that x <y & z holds.", ["show", "holds"]),
+    ],
+    ids=["emoji", "crlf", "markup"],
+)
+def test_offsets_count_code_points_and_survive_a_reload(running, sit_down, text, quotes):
+    slug = running.new_project([{"abstract": text}])
+    desk = sit_down(slug)
+    marked = dict(zip(["objective", "problem"], quotes, strict=False))
+    for quote in quotes:
+        desk.drag(quote)
+    expect(desk.page.locator("#status")).to_have_text("Draft saved")
+    desk.reload()
+    assert desk.page.locator(".passage-text").text_content() == text
+    for key, quote in marked.items():
+        desk.expect_drawn(key, quote)
+    desk.submit()
+    [paper] = running.export(slug)
+    assert paper["abstract"] == text
+    assert paper["answers"][: len(quotes)] == [answer(k, q, text=text) for k, q in marked.items()]
+
+
+def test_a_drag_snaps_to_whole_words_in_either_direction(running, sit_down):
+    desk = sit_down(running.new_project([{"abstract": "ResNet beats VGG"}]))
+    x, y = desk.point("ResNet")
+    desk.drag_between((x, y), (desk.box("ResNet")["right"] + 1, y))
+    desk.expect_quotes("objective", "ResNet")
+    desk.drag_between(desk.point("VGG"), desk.point("beats"))
+    desk.expect_quotes("problem", "beats VGG")
+
+
+def test_overlapping_spans_survive_and_each_can_be_removed_alone(running, sit_down):
+    desk = sit_down(running.new_project(papers(1)))
+    desk.drag("sparse attention")
+    desk.drag("a model with sparse")
+    desk.expect_drawn("objective", "sparse attention")
+    desk.expect_drawn("problem", "a model with sparse")
+    desk.page.locator(".mark-tag", has_text="objective").click()
+    desk.press("Delete")
+    desk.expect_quotes("objective")
+    desk.expect_quotes("problem", "a model with sparse")
+    desk.page.get_by_role("button", name="Undo").click()
+    desk.choose("problem")
+    desk.page.get_by_role("button", name="Remove").click()
+    desk.expect_quotes("problem")
+    desk.expect_quotes("objective", "sparse attention")
+
+
+def test_handles_move_either_edge_and_result_takes_several_spans(running, sit_down):
+    slug = running.new_project(papers(1))
+    desk = sit_down(slug)
+    desk.drag("fail on")
+    for edge, word in [("start", "Parsers"), ("end", "tables")]:
+        box = desk.page.locator(f'[data-edge="{edge}"]').bounding_box()
+        desk.drag_between((box["x"] + 6, box["y"] + box["height"] / 2), desk.point(word))
+    desk.choose("result")
+    desk.drag("it is small")
+    desk.drag("Lark is fast")
+    desk.submit()
+    assert quoted(running.export(slug)[0]) == {
+        "objective": ["Parsers fail on long tables"],
+        "result": ["Lark is fast", "it is small"],
+    }
+
+
+def test_taps_on_a_tablet_mark_a_span(running, sit_down):
+    tablet = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
+    desk = sit_down(running.new_project(papers(1)), **tablet)
+    for word in ("Parsers", "tables", "archives", "archives"):
+        desk.page.touchscreen.tap(*desk.point(word))
+    desk.expect_quotes("objective", "Parsers fail on long tables")
+    desk.expect_quotes("problem", "archives")
+    desk.page.get_by_role("button", name="Nonsensical").tap()
+    expect(desk.step("experiment")).to_contain_text("Nonsensical")
+    assert desk.page.evaluate("document.documentElement.scrollWidth") <= 820
+
+
+def test_an_unticked_type_takes_its_answers_out_of_the_submission(running, sit_down):
+    slug = running.new_project(papers(1))
+    desk = sit_down(slug)
+    desk.press("2")
+    desk.choose("model")
+    desk.press("ArrowDown s Enter 2")
+    expect(desk.page.locator(".mark-tag")).to_have_count(0)
+    desk.press("2")
+    desk.expect_quotes("model", "We propose Lark, a model with sparse attention")
+    desk.press("2")
+    desk.submit()
+    assert quoted(running.export(slug)[0]) == {}
+
+
+def test_a_worker_skips_with_a_reason_and_amends_from_their_work(running, sit_down):
+    slug = running.new_project(papers(2))
+    desk = sit_down(slug)
+    with desk.page.expect_response("**/skip/"):
+        desk.press("l 2")
+    desk.reload()
+    desk.drag("Parsers")
+    desk.submit()
+    desk.page.get_by_role("link", name="My work").click()
+    expect(desk.page.get_by_text("Outside my field")).to_be_visible()
+    desk.page.locator("tr", has_text="Submitted").get_by_role("link").click()
+    desk.wait()
+    desk.choose("objective")
+    desk.press("p")
+    desk.submit()
+    assert quoted(running.export(slug)[0]) == {"objective": ["Parsers fail"]}
+
+
+def test_a_reviewer_sees_all_workers_and_corrects_and_rejects_by_keys(running, sit_down):
+    def annotation(worker, problem):
+        answers = [answer("problem", problem), answer("model", "Lark, a model")]
+        return {"worker": worker, "answers": answers}
+
+    workers = [annotation("w1", "Parsers fail on long"), annotation("w2", "three archives")]
+    slug = running.new_project([{"abstract": TEXT, "annotations": workers}])
+    board = sit_down(slug, role="reviewer", path="review/")
+    board.press("2 5 Enter")  # It proposes a dataset, not a model.
+    expect(board.step("model")).to_contain_text("Rejected")
+    board.expect_drawn("w1", "Parsers fail on long")
+    board.expect_drawn("w2", "three archives")
+    board.press("p Enter r 1")
+    expect(board.page.locator("#prompt")).to_contain_text("What dataset")
+    board.drag("three archives")
+    board.press("Enter Enter")
+    expect(board.page.get_by_text("Nothing more to review")).to_be_visible()
+    [paper] = running.export(slug, "validated")
+    assert paper["proposes"] == ["dataset"]
+    assert [each["spans"] for each in paper["answers"]] == [
+        [span("Parsers fail on long tables")],
+        [span("three archives")],
+    ]
