@@ -28,7 +28,14 @@ class PaperRecord:
         return _place(self.line, self.entry)
 
 
-LABEL_FIELDS = ("proposes", "not_proposed", "answers", "annotations", "provenance")
+LABEL_FIELDS = (
+    "proposes",
+    "not_proposed",
+    "answers",
+    "annotations",
+    "imported_answers",
+    "provenance",
+)
 
 
 @dataclass(frozen=True, slots=True)

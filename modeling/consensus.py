@@ -17,7 +17,7 @@ def vote_on_ticks(ballots: Sequence[dict[str, bool]]) -> dict[str, bool]:
 
 
 def vote_on_answers(answers: Sequence[Answer], text: str, max_spans: int) -> Answer:
-    """The text that more than half of the workers marked.
+    """The text that at least half of the workers marked, and never just one of them.
 
     Where there is none, the most typical worker's answer stands, unless most gave no span.
     """
@@ -27,7 +27,7 @@ def vote_on_answers(answers: Sequence[Answer], text: str, max_spans: int) -> Ans
     marked = [answer for answer in answers if answer.spans]
     if len(marked) * 2 < len(answers):
         return Counter(answer for answer in answers if not answer.spans).most_common(1)[0][0]
-    shared = [trim(span, text) for span in _covered(marked, len(answers) // 2 + 1)]
+    shared = [trim(span, text) for span in _covered(marked, max(2, (len(answers) + 1) // 2))]
     shared = [span for span in shared if any(map(str.isalnum, span.of(text)))]
     if not shared:
         return max(marked, key=lambda answer: support(answer, marked))

@@ -1,10 +1,12 @@
 """One worker's labels on one paper, with the verdicts that reviewers put beside them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
 from modeling.labels import Labels
+from modeling.questionnaire import PROPOSES
 
 # The "worker" of the final answers in an imported file, which name nobody.
 FINAL = ""
@@ -75,13 +77,22 @@ class Contribution:
     def returned(self) -> list[Verdict]:
         return [v for v in self.standing_verdicts.values() if v.ruling is Ruling.RETURNED]
 
+    def without(self, parts: Collection[str]) -> "Contribution":
+        labels = Labels(
+            {} if PROPOSES in parts else self.labels.ticks,
+            {key: answer for key, answer in self.labels.answers.items() if key not in parts},
+        )
+        return replace(self, labels=labels)
+
     def accept_unreviewed(self, reviewer: str = "", at: str = "") -> None:
         self.verdicts += [Verdict(key, Ruling.ACCEPTED, reviewer, at=at) for key in self.unreviewed]
 
     def to_json(self, text: str) -> dict[str, Any]:
         data = {"worker": self.worker, **self.labels.to_json(text)}
         if self.verdicts:
-            data["verdicts"] = [verdict.to_json(text) for verdict in self.verdicts]
+            data["verdicts"] = [
+                verdict.to_json(text) for verdict in sorted(self.verdicts, key=lambda v: v.question)
+            ]
         if self.provenance:
             data["provenance"] = self.provenance
         return data

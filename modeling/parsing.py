@@ -1,6 +1,6 @@
 """Checks labels that come from outside against a text and a questionnaire."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from modeling.errors import InvalidInput
 from modeling.labels import Answer, Labels, Status
@@ -105,8 +105,9 @@ def _parse_status(value: object) -> Status:
 
 def _parse_span(entry: dict[str, Any], text: str) -> Span:
     start, end = entry.get("start"), entry.get("end")
-    if type(start) is not int or type(end) is not int:
+    if not (_is_whole(start) and _is_whole(end)):
         raise InvalidInput(f'A span needs whole numbers as "start" and "end"; got {entry!r:.80}.')
+    start, end = int(start), int(end)
     if start < 0 or end > len(text):
         raise InvalidInput(f"Span {start}-{end} lies outside the text ({len(text)} characters).")
     if start >= end:
@@ -121,6 +122,11 @@ def _parse_span(entry: dict[str, Any], text: str) -> Span:
     if span.start == span.end:
         raise InvalidInput(f"Span {start}-{end} holds only white space.")
     return span
+
+
+def _is_whole(number: object) -> TypeGuard[float]:
+    """pandas writes 11 as 11.0."""
+    return type(number) is int or (type(number) is float and number.is_integer())
 
 
 def _parse_types(data: dict[str, Any], name: str, questionnaire: Questionnaire) -> list[str]:

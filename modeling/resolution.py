@@ -47,6 +47,11 @@ class _Voice(NamedTuple):
     provenance: dict[str, Any]
 
     @property
+    def has_reviewer(self) -> bool:
+        """As opposed to being validated wholesale, with its file."""
+        return bool(self.verdict and self.verdict.reviewer)
+
+    @property
     def corrected(self) -> bool:
         return bool(self.verdict and self.verdict.correction)
 
@@ -56,14 +61,19 @@ def resolve(
 ) -> Resolution:
     voices = _voices_by_question(contributions)
     best = Resolution()
+    struck_out: set[str] = set()
     if PROPOSES in voices:
         corrected = [voice for voice in voices[PROPOSES] if voice.corrected]
         deciding = corrected or _deciding(voices[PROPOSES])
-        best.labels.ticks = vote_on_ticks([voice.labels.ticks for voice in deciding])
+        # A file's final answer may know only some of the boxes.
+        for voters in (_most_trusted(voices[PROPOSES]), deciding):
+            best.labels.ticks |= vote_on_ticks([voice.labels.ticks for voice in voters])
+        if corrected:
+            struck_out = best.labels.ticks.keys() - best.labels.proposes
         best.provenance[PROPOSES] = _provenance(deciding)
     for question in questionnaire.questions:
         key = question.key
-        if key not in voices:
+        if key not in voices or question.when in struck_out:
             continue
         deciding = _deciding(voices[key])
         validated = deciding[0].verdict is not None
@@ -71,7 +81,7 @@ def resolve(
             continue
         answer = deciding[0].labels.answers[key]
         if len(deciding) > 1:
-            if validated:
+            if any(voice.has_reviewer for voice in deciding):
                 answer = _combine_validated(deciding, key, question.max_spans)
             else:
                 answers = [voice.labels.answers[key] for voice in deciding]
@@ -87,7 +97,7 @@ def resolve(
 def _voices_by_question(contributions: Sequence[Contribution]) -> dict[str, list[_Voice]]:
     """Rejected and returned answers have no voice. Nobody has two, however often imported."""
     voices: defaultdict[str, dict[tuple[str, bool], _Voice]] = defaultdict(dict)
-    for contribution in contributions:
+    for contribution in sorted(contributions, key=lambda each: each.worker == FINAL):
         verdicts = contribution.standing_verdicts
         for key in {*contribution.labels.parts, *verdicts}:
             verdict = verdicts.get(key)
@@ -103,10 +113,14 @@ def _voices_by_question(contributions: Sequence[Contribution]) -> dict[str, list
     return {key: list(by_speaker.values()) for key, by_speaker in voices.items()}
 
 
+def _most_trusted(voices: list[_Voice]) -> list[_Voice]:
+    return [voice for voice in voices if voice.verdict] or voices
+
+
 def _deciding(voices: list[_Voice]) -> list[_Voice]:
-    pool = [voice for voice in voices if voice.verdict] or voices
+    pool = _most_trusted(voices)
     # A file's final answer is the last word on its annotations, until a reviewer here has one.
-    if any(voice.verdict and voice.verdict.reviewer for voice in pool):
+    if any(voice.has_reviewer for voice in pool):
         return pool
     return [voice for voice in pool if voice.worker == FINAL] or pool
 
@@ -134,7 +148,7 @@ def _provenance(voices: list[_Voice]) -> dict[str, Any]:
     sources: list[dict[str, Any]] = []
     for worker, _, verdict, provenance in voices:
         if worker == FINAL:
-            sources += provenance.get("sources", [])
+            sources += provenance.get("sources") or []
             source = {}
         else:
             source = {**provenance, "worker": worker}

@@ -22,7 +22,8 @@ class Span(NamedTuple):
 # Scripts written without spaces have no words to snap to, so each character stands alone.
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _TOKEN = regex.compile(
-    rf"{_LETTER}+(?:(?:(?<=\d)[.,](?=\d)|['’](?=\p{{L}})){_LETTER}+)*|(?=\S)\X", regex.V1
+    rf"{_LETTER}+(?:(?:(?<=\d)[.,](?=\d)|['’](?=\p{{L}})){_LETTER}+)*|(?=[^\s\x1c-\x1f])\X",
+    regex.V1,
 )
 
 

@@ -38,7 +38,9 @@ def queue_for(project: Project, worker: User | None) -> QuerySet[Paper]:
         return papers
     return papers.exclude(
         Exists(Assignment.objects.filter(paper=OuterRef("pk"), worker=worker))
-    ).exclude(Exists(Annotation.objects.filter(paper=OuterRef("pk"), worker=worker.username)))
+    ).exclude(
+        Exists(Annotation.objects.filter(paper=OuterRef("pk"), worker__iexact=worker.username))
+    )
 
 
 @transaction.atomic

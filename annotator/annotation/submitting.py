@@ -81,7 +81,8 @@ def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     contribution = Contribution(worker, labels, provenance=_provenance(assignment, labels, seconds))
     if previous:
         _keep_what_is_unchanged(previous, contribution)
-        assignment.annotations.update(is_current=False)
+    # This also retires an annotation of theirs that was imported while they held the paper.
+    assignment.paper.annotations.filter(worker__iexact=worker).update(is_current=False)
     if project.solo:
         contribution.accept_unreviewed(worker, now.isoformat(timespec="seconds"))
     Annotation(paper=assignment.paper, assignment=assignment).holding(contribution).save()
@@ -139,10 +140,10 @@ def _provenance(
 
 
 def _keep_what_is_unchanged(previous: Contribution, amended: Contribution) -> None:
-    """An answer that did not change keeps its verdict, unless it was the one sent back."""
+    """An answer keeps its verdict if it did not change, or changed to the reviewer's version."""
     amended.verdicts = [
         verdict
         for key, verdict in previous.standing_verdicts.items()
         if verdict.ruling is not Ruling.RETURNED
-        and previous.labels.part(key) == amended.labels.part(key)
+        and amended.labels.part(key) in (previous.labels.part(key), verdict.correction)
     ]

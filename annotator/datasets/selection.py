@@ -59,5 +59,9 @@ def full_record(paper: Paper) -> dict[str, Any]:
 
 def _record_with(paper: Paper, rows: list[Annotation]) -> dict[str, Any]:
     record = paper.to_json() | paper.resolution.to_json(paper.abstract)
-    workers = [row.contribution().to_json(paper.abstract) for row in rows if row.worker != FINAL]
-    return record | {"annotations": workers} if workers else record
+    for row in sorted(rows, key=lambda row: row.worker == FINAL):
+        entry = row.contribution().to_json(paper.abstract)
+        if row.worker == FINAL:
+            del entry["worker"]
+        record.setdefault("annotations" if row.worker else "imported_answers", []).append(entry)
+    return record

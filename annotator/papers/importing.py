@@ -64,7 +64,7 @@ def _import(run: Run, stream: BinaryIO) -> ImportReport:
     """The report is saved with each batch, so a second attempt goes on where the first stopped."""
     project, arguments = run.job.project, run.job.arguments
     report = ImportReport(**run.job.result)
-    size = stream.seek(0, os.SEEK_END)
+    size = stream.seek(0, os.SEEK_END) or 1
     stream.seek(0)
     records = islice(read_papers(stream, arguments["name"]), report.records_read, None)
     try:

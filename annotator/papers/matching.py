@@ -1,23 +1,25 @@
 """Decides whether an imported record is a paper that the project already has."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from annotator.papers.models import METADATA, Paper
 from annotator.projects.models import Project
+from crawler.identifiers import parse_arxiv_id, parse_doi
 from crawler.records import PaperRecord
 
 _MATCHED_BY = {"key": "id", "doi": "DOI", "arxiv_id": "arXiv id", "text_hash": "text"}
+_STAND_IN = "auto-"
 
 
 def record_to_paper(record: PaperRecord, project: Project) -> Paper:
     folded = " ".join(record.abstract.casefold().split())
-    text_hash = hashlib.blake2b(folded.encode(), digest_size=16).hexdigest()
     return Paper(
         project_id=project.pk,
-        key=record.id or record.arxiv_id or record.doi or _stand_in_key(text_hash),
-        text_hash=text_hash,
+        key=record.id or f"{_STAND_IN}{_hash(record.doi + record.arxiv_id + folded)[:16]}",
+        text_hash=_hash(folded),
         free_slots=project.annotations_per_paper,
         abstract=record.abstract,
         details=record.details,
@@ -26,11 +28,12 @@ def record_to_paper(record: PaperRecord, project: Project) -> Paper:
 
 
 def has_id(paper: Paper) -> bool:
-    return paper.key != _stand_in_key(paper.text_hash)
+    """Whether a file gave the paper its id, as opposed to an import that made one up."""
+    return not re.fullmatch(rf"{_STAND_IN}[0-9a-f]{{16}}", paper.key)
 
 
-def _stand_in_key(text_hash: str) -> str:
-    return f"text-{text_hash[:16]}"
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 class KnownPapers:
@@ -43,33 +46,41 @@ class KnownPapers:
                 matches = project.papers.filter(**{f"{field}__in": values})
                 ids.update(matches.values_list("pk", flat=True))
         self.stored = list(Paper.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
-        self._by_value: defaultdict[tuple[str, str], list[Paper]] = defaultdict(list)
+        self._by_value: defaultdict[tuple[str, str], dict[int, Paper]] = defaultdict(dict)
         for paper in self.stored:
             self.add(paper)
 
     def add(self, paper: Paper) -> None:
         for field in _MATCHED_BY:
             if value := getattr(paper, field):
-                self._by_value[field, value].append(paper)
+                self._by_value[field, value][id(paper)] = paper
 
     def match(self, incoming: Paper) -> tuple[Paper, str] | None:
         """The same paper, and what the two have in common."""
-        for field, name in _MATCHED_BY.items():
-            for paper in self._by_value.get((field, getattr(incoming, field)), ()):
+        # A made-up id comes last, so that the report names what the user would recognise.
+        for field in sorted(_MATCHED_BY, key=lambda f: f == "key" and not has_id(incoming)):
+            for paper in self._by_value.get((field, getattr(incoming, field)), {}).values():
                 if _is_same(paper, incoming, field):
-                    return paper, name
+                    return paper, _MATCHED_BY[field]
         return None
 
 
 def _is_same(paper: Paper, incoming: Paper, shared_field: str) -> bool:
+    """Different ids stay apart, since a resubmission has its own id and its own decision."""
     if shared_field == "key":
-        return has_id(incoming)
+        return True
+    both_have_ids = has_id(paper) and has_id(incoming)
     if shared_field == "text_hash":
-        return not (has_id(paper) and has_id(incoming))
-    # A resubmission keeps its arXiv id, but has an id and a decision of its own.
-    is_resubmission = (
-        paper.decision
-        and incoming.decision
-        and incoming.key not in (incoming.doi, incoming.arxiv_id)
+        return not (both_have_ids or _differ(paper, incoming, "doi", "arxiv_id"))
+    if not both_have_ids:
+        return True
+    # An id that is itself the DOI or arXiv id tells the two apart no more than no id would.
+    parse = parse_doi if shared_field == "doi" else parse_arxiv_id
+    return bool(parse(paper.key) or parse(incoming.key)) and not _differ(
+        paper, incoming, "decision"
     )
-    return not is_resubmission
+
+
+def _differ(one: Paper, other: Paper, *fields: str) -> bool:
+    pairs = ((getattr(one, field), getattr(other, field)) for field in fields)
+    return any(first and second and first != second for first, second in pairs)

@@ -14,7 +14,8 @@ from annotator.projects.models import Project
 from crawler.records import PaperRecord, Refusal
 from modeling.contributions import FINAL, Contribution
 from modeling.errors import InvalidInput
-from modeling.imported import absorb, holds_predictions, parse_contributions
+from modeling.imported import holds_predictions, parse_contributions
+from modeling.merging import absorb
 from modeling.parsing import missing_answers
 
 
@@ -52,18 +53,20 @@ def store_batch(
         except InvalidInput as error:
             report.refuse(record, str(error))
             continue
-        if match:
+        if match is None:
+            change = changes[id(incoming)] = _Change(incoming)
+            _add_labels(change, contributions, project, validated)
+            report.added += 1
+        else:
             paper, shared = match
             change = changes[id(paper)]
             name = paper.key if has_id(paper) else f"“{(paper.title or paper.abstract)[:50]}…”"
-            report.merge(record, f"Same {shared} as {name}.{_fill_in(change, incoming)}")
-        else:
-            change = changes[id(incoming)] = _Change(incoming)
-            report.added += 1
-        if change.changed or not match:
-            known.add(change.paper)
-        if contributions:
-            _add_labels(change, contributions, project, validated)
+            kept = _fill_in(change, incoming)
+            left_alone = _add_labels(change, contributions, project, validated)
+            kept += [f"answers of {worker}" for worker in left_alone]
+            note = f" Kept the stored {', '.join(kept)}." if kept else ""
+            report.merge(record, f"Same {shared} as {name}.{note}")
+        known.add(change.paper)
     _save(list(changes.values()), project)
 
 
@@ -95,8 +98,8 @@ def _check_same_text(paper: Paper, incoming: Paper) -> None:
         )
 
 
-def _fill_in(change: _Change, incoming: Paper) -> str:
-    """Fills the paper's empty fields, and says which differing ones it kept."""
+def _fill_in(change: _Change, incoming: Paper) -> list[str]:
+    """Fills the paper's empty fields, and gives the differing ones that it kept."""
     paper = change.paper
     filled: dict[str, Any] = {}
     kept = ["text"] if paper.abstract != incoming.abstract else []
@@ -116,19 +119,23 @@ def _fill_in(change: _Change, incoming: Paper) -> str:
     for name, value in filled.items():
         setattr(paper, name, value)
     change.changed.update(filled)
-    return f" Kept the stored {', '.join(kept)}." if kept else ""
+    return kept
 
 
 def _add_labels(
     change: _Change, incoming: list[Contribution], project: Project, validated: bool
-) -> None:
+) -> list[str]:
+    """Gives the workers whose stored answers it left as they are."""
+    if not incoming:
+        return []
     if validated:
         for contribution in incoming:
             contribution.accept_unreviewed()
     before = _slots_filled(change.contributions, project)
-    absorb(change.contributions, incoming, change.paper.abstract, project.questionnaire)
+    left_alone = absorb(change.contributions, incoming)
     change.paper.free_slots -= _slots_filled(change.contributions, project) - before
     change.changed.update(("free_slots", "best", "state"))
+    return left_alone
 
 
 def _slots_filled(contributions: list[Contribution], project: Project) -> int:

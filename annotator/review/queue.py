@@ -23,7 +23,7 @@ def reviewable(seat: Seat) -> QuerySet[Paper]:
     seat.require(Role.REVIEWER)
     waiting = Annotation.objects.filter(paper=OuterRef("pk"), is_current=True, is_unreviewed=True)
     if not seat.project.solo:
-        waiting = waiting.exclude(worker=seat.person.username)
+        waiting = waiting.exclude(worker__iexact=seat.person.username)
     return seat.project.papers.filter(Exists(waiting), state__in=UNREVIEWED)
 
 
@@ -42,7 +42,7 @@ def next_to_review(seat: Seat, passed_over: Collection[int] = ()) -> Paper | Non
 
 def is_own_work(seat: Seat, annotation: Annotation) -> bool:
     """In a project for one person there is nobody else to ask."""
-    return annotation.worker == seat.person.username and not seat.project.solo
+    return not seat.project.solo and annotation.worker.casefold() == seat.person.username.casefold()
 
 
 def review_payload(seat: Seat, paper: Paper) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """Turns refusals into replies that say what is wrong."""
 
+import json
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -15,10 +17,14 @@ from modeling.errors import InvalidInput
 def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InvalidInput | Conflict):
         return Response({"detail": str(error)}, 409 if isinstance(error, Conflict) else 400)
+    if isinstance(error, ValidationError):
+        return Response({"detail": f"Invalid input: {json.dumps(error.detail)}"}, 400)
     return exception_handler(error, context)
 
 
 def error_page(request: HttpRequest, status: int, heading: str, message: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": f"{heading}. {message}"}, status=status)
     return render(request, "error.html", {"heading": heading, "message": message}, status=status)
 
 
@@ -32,7 +38,7 @@ def forbidden(request: HttpRequest, exception: PermissionDenied) -> HttpResponse
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    message = "The page does not exist, or it belongs to a project that you are not in."
+    message = "The address does not exist, or it belongs to a project that you are not in."
     return error_page(request, 404, "Nothing here", message)
 
 

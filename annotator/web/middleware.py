@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat
 
 from annotator.web.errors import error_page
@@ -13,8 +13,6 @@ def refuse_unusable_requests(get_response: Handler) -> Handler:
     """Runs before anything reads the body, or hands the database a NUL that it cannot take."""
 
     def refuse(request: HttpRequest, status: int, message: str) -> HttpResponse:
-        if request.path.startswith("/api/"):
-            return JsonResponse({"detail": message}, status=status)
         return error_page(request, status, "This request was refused", message)
 
     def middleware(request: HttpRequest) -> HttpResponse:

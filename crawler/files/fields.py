@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from crawler.decisions import parse_decision
-from crawler.files import limits
+from crawler.files import limits, paperqa
 from crawler.files.values import BadRecord, show, wrong_type
 from crawler.identifiers import parse_arxiv_id, parse_doi
 from crawler.records import LABEL_FIELDS, PaperRecord
@@ -36,6 +36,8 @@ _ISO_YEAR = re.compile(r"([12][0-9]{3})-[0-9]{2}-")
 def build_paper(source: dict[str, Any], line: int, entry: int = 0) -> PaperRecord:
     """Raises BadRecord. The values must be storable already: see `values.parse_json`."""
     fields = source if source.keys() <= _KNOWN else respell(source)
+    if "qas" in fields and "answers" not in fields and "annotations" not in fields:
+        fields = paperqa.with_answers(fields)
     paper = PaperRecord(
         line=line,
         entry=entry,

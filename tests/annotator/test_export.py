@@ -1,11 +1,12 @@
 import gzip
 import json
+from random import Random
 
 import pytest
 
 from annotator.datasets.selection import Include
 from tests.annotator.cast import Team
-from tests.samples import TEXT, answer, from_jsonl, quoted, span
+from tests.samples import TEXT, answer, from_jsonl, quoted, span, submission
 
 DETAILS = {
     "title": "Lark\u2028🤗",
@@ -14,7 +15,7 @@ DETAILS = {
     "decision": "accept",
     "decision_raw": "Accept (Poster)",
     "sections": [{"heading": "1 Introduction", "paragraphs": ["Text."]}],
-    "own_field": {"kept": [1, 2.5, None]},
+    "own_field": {"kept": [1, 2.5, 1e22, None]},
 }
 
 
@@ -62,6 +63,49 @@ def test_our_jsonl_goes_out_and_back_in_without_loss(dataset, include):
     everything = dataset.export("papers")
     dataset.load(exported)
     assert dataset.export("papers") == everything
+
+
+@pytest.mark.parametrize("include", Include.values)
+def test_an_old_export_undoes_nothing_that_was_done_since(team, include):
+    team.load([{"id": "p", "abstract": TEXT}])
+    task = team.ann.annotate(["model"], problem="Parsers", model="Lark")
+    review = team.reviewer.next_to_review()
+    team.reviewer.judge(review, problem="returned")
+    old = team.download(include=include)
+    team.reviewer.judge(review, problem="returned", model="rejected")
+    team.ann.submit(task, submission(["model"], problem="long tables", model="Lark"))
+    now = team.export("papers")
+    assert "Kept the stored answers of ann" in team.load(old)["merges"][0]["reason"]
+    assert team.export("papers") == now
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_mix_of_imports_answers_and_verdicts_survives_the_round_trip(team, seed):
+    random = Random(seed)
+    quotes = ["Parsers fail", "fail on long", "Lark, a model", "three archives"]
+    team.set(annotations_per_paper=2)
+    finals = ([answer(k, random.choice(quotes)) for k in ("problem", "model")] for _ in range(8))
+    team.load([{"id": n, "abstract": TEXT, "answers": final} for n, final in enumerate(finals)])
+    for worker in (team.ann, team.bob) * 8:
+        marks = {key: random.choice(quotes) for key in ("problem", "result", "model")}
+        worker.annotate(random.choice([[], ["model"]]), **marks)
+    while review := team.reviewer.next_to_review():
+        for position, annotation in enumerate(review["annotations"]):
+            verdicts = {}
+            for key in (each["question"] for each in annotation["answers"]):
+                correction = {"answers": [answer(key, random.choice(quotes))]}
+                corrected = {"verdict": "corrected", "correction": correction}
+                verdicts[key] = random.choice(["accepted", "rejected", corrected])
+            assert team.reviewer.judge(review, position, **verdicts).status_code == 200
+    copy = Team("copy")
+    copy.load(team.download(include="papers"))
+    assert copy.export("papers") == team.export("papers")
+
+
+def test_paperqa_imports_again(dataset):
+    copy = Team("copy")
+    copy.load(dataset.download(format="paperqa"))
+    assert quoted(copy.export("consensus")[0]) == quoted(dataset.export()[0])
 
 
 def test_paperqa_has_only_the_pairs_that_are_not_empty(dataset):

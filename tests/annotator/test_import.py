@@ -24,7 +24,7 @@ def counts(report):
     ("first", "second", "shared"),
     [
         ({"id": "a"}, {"id": "a"}, "id"),
-        ({"id": "a", "doi": "10.1000/X"}, {"id": "b", "doi": "doi:10.1000/x"}, "DOI"),
+        ({"id": "a", "doi": "10.1000/X"}, {"doi": "doi:10.1000/x"}, "DOI"),
         ({"id": "2401.00001v1"}, {"id": "b", "arxiv_id": "arXiv:2401.00001v2"}, "arXiv id"),
         ({}, {}, "text"),
         ({"id": "a"}, {}, "text"),
@@ -45,6 +45,27 @@ def test_the_same_paper_twice_is_one_paper(team, first, second, shared, in_one_f
     assert (paper["title"], paper["year"], paper["proposes"]) == ("Lark", 2022, ["model"])
     assert "not_proposed" not in paper
     assert quoted(paper) == {"problem": ["Parsers fail", "long tables"], "model": ["Lark"]}
+
+
+def test_different_ids_stay_apart_in_any_order_however_often_imported(team):
+    records = [{"id": key, "abstract": TEXT, "doi": "10.1000/x"} for key in "ab"]
+    records += [{"abstract": "The same words.", "doi": f"10.1000/{key}"} for key in "yz"]
+    assert counts(team.load(records)) == (4, 0, 0)
+    assert counts(team.load(team.export("papers")[::-1] + records)) == (0, 8, 0)
+
+
+def test_an_edited_export_of_a_paper_with_no_id_is_still_that_paper(team):
+    team.load([{"abstract": TEXT}])
+    [paper] = team.export("papers")
+    report = team.load([paper | {"abstract": "Edited words."}, {"abstract": TEXT}])
+    assert (counts(report), team.export("papers")) == ((0, 2, 0), [paper])
+
+
+def test_a_crowd_that_is_validated_wholesale_is_put_to_the_vote(team):
+    marks = {"w1": ["Lark is fast"], "w2": ["Lark is fast"], "w3": ["Lark is fast", "Parsers"]}
+    workers = [{"worker": w, "answers": [answer("result", *q)]} for w, q in marks.items()]
+    team.load([{"abstract": TEXT, "annotations": workers}], validated=True)
+    assert quoted(team.export()[0]) == {"result": ["Lark is fast"]}
 
 
 @pytest.mark.parametrize("shared", [{}, {"arxiv_id": "2401.00001"}])
@@ -104,6 +125,12 @@ def test_an_unreadable_file_fails_with_its_cause_and_leaves_no_upload(team, sett
     assert team.job(job_id)["state"] == "failed"
     assert "PDF" in team.job(job_id)["error"]
     assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
+
+
+def test_an_empty_file_is_named_as_such(team, command, tmp_path):
+    (tmp_path / "empty.csv").touch()
+    with pytest.raises(CommandError, match="is empty"):
+        command("import", tmp_path / "empty.csv", "--project", "lark")
 
 
 def test_an_upload_over_the_limit_is_refused(team, settings):

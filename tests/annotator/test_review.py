@@ -106,6 +106,20 @@ def test_a_reviewer_can_add_a_type_and_its_answer(team, task):
     assert quoted(paper)["dataset"] == ["three archives"]
 
 
+def test_unticking_a_type_takes_its_answers_out_of_the_dataset(team, task):
+    ticks = {"verdict": "corrected", "correction": {"proposes": []}}
+    team.reviewer.judge(team.reviewer.next_to_review(), proposes=ticks)
+    [paper] = team.export()
+    assert (paper["proposes"], list(quoted(paper))) == ([], ["problem", "result"])
+
+
+def test_a_worker_who_adopts_a_correction_leaves_it_validated(team, task):
+    model = corrected("model", "Lark, a model")
+    team.reviewer.judge(team.reviewer.next_to_review(), model=model, problem="returned")
+    team.ann.annotate(["model"], model="Lark, a model")
+    assert quoted(team.export()[0]) == {"model": ["Lark, a model"]}
+
+
 def test_accepted_answers_of_two_workers_add_up_only_where_several_spans_are_allowed(team):
     team.set(annotations_per_paper=2)
     team.load(papers(1))

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from modeling.consensus import vote_on_answers, vote_on_ticks
 from modeling.errors import InvalidInput
 from modeling.flags import flag_answer
-from modeling.imported import absorb, parse_contributions
+from modeling.imported import parse_contributions
 from modeling.labels import Answer, Labels, Status
+from modeling.merging import absorb
 from modeling.parsing import parse_labels
 from modeling.questionnaire import paperqa_questionnaire
 from modeling.resolution import resolve
@@ -97,7 +98,7 @@ def test_merging_loses_no_span_validates_no_other_and_is_harmless_to_repeat(impo
             incoming = parse_contributions(record, TEXT, QUESTIONS)
             for contribution in incoming if validated else ():
                 contribution.accept_unreviewed()
-            absorb(known, incoming, TEXT, QUESTIONS)
+            absorb(known, incoming)
         return [contribution.to_json(TEXT) for contribution in known]
 
     def spans(labels):

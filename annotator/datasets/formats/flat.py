@@ -10,10 +10,10 @@ from annotator.datasets.selection import Include
 
 def flat_answers(record: dict[str, Any], include: Include) -> list[dict[str, Any]]:
     """For `raw`, every worker's answers, each with its `worker`; otherwise the best ones."""
-    if include == Include.RAW and "annotations" in record:
+    if include == Include.RAW:
         return [
-            answer | {"worker": annotation["worker"]}
-            for annotation in record["annotations"]
+            answer | {"worker": annotation.get("worker")}
+            for annotation in (*record.get("annotations", ()), *record.get("imported_answers", ()))
             for answer in annotation["answers"]
         ]
     return list(record.get("answers", ()))

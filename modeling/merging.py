@@ -1,0 +1,63 @@
+"""Merges imported contributions with those that their paper already has."""
+
+from modeling.contributions import FINAL, Contribution, Verdict
+
+
+def absorb(known: list[Contribution], incoming: list[Contribution]) -> list[str]:
+    """Adds to `known` what `incoming` has beyond it, so a second import changes nothing.
+
+    Gives the workers whose answers it left as they are. An old export must not undo what they,
+    or their reviewers, have done here since.
+    """
+    present = {contribution.worker.casefold() for contribution in known}
+    submitters = {other.worker.casefold() for other in known if other.submitted}
+    left_alone = []
+    for contribution in incoming:
+        if contribution.worker.casefold() in submitters:
+            left_alone.append(contribution.worker)
+            continue
+        for key in dict.fromkeys([*contribution.labels.parts, *contribution.standing_verdicts]):
+            authors = _authors(contribution, key)
+            if authors and {author.casefold() for author in authors} <= present:
+                left_alone += authors
+            else:
+                _absorb_part(known, contribution, key)
+    return [worker or "an earlier import" for worker in dict.fromkeys(left_alone)]
+
+
+def _authors(contribution: Contribution, key: str) -> list[str]:
+    """The workers from whom an exported final answer was derived."""
+    if contribution.worker != FINAL:
+        return []
+    sources = contribution.provenance.get(key, {}).get("sources") or []
+    return [str(source.get("worker") or FINAL) for source in sources]
+
+
+def _absorb_part(known: list[Contribution], incoming: Contribution, key: str) -> None:
+    part = incoming.labels.part(key)
+    verdicts = [verdict for verdict in incoming.verdicts if verdict.question == key]
+    own = [other for other in known if other.worker == incoming.worker]
+    for other in own:
+        held = other.labels.part(key)
+        if held.merged(part) != held:
+            continue
+        if not verdicts or key in other.standing_verdicts:
+            return
+        if held == part:
+            other.verdicts += verdicts
+            return
+    target = next((other for other in own if _may_extend(other, key, verdicts)), None)
+    if target is None:
+        target = Contribution(incoming.worker, part)
+        known.append(target)
+    target.labels = target.labels.merged(part)
+    if key not in target.standing_verdicts:
+        target.verdicts += verdicts
+    if key in incoming.provenance:
+        target.provenance.setdefault(key, incoming.provenance[key])
+
+
+def _may_extend(target: Contribution, key: str, verdicts: list[Verdict]) -> bool:
+    """A verdict must never come to cover a span that it was not given on."""
+    held = [verdict for verdict in target.verdicts if verdict.question == key]
+    return held == verdicts or not (held or target.labels.part(key))
