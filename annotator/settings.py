@@ -35,10 +35,13 @@ if _database_url := os.environ.get("DATABASE_URL"):
         "default": dj_database_url.parse(_database_url, conn_max_age=600, conn_health_checks=True)
     }
 else:
+    _database_file = DATA_FOLDER / "paperlight.sqlite3"
+    if not _database_file.exists():  # The folder may be one that other users can read.
+        _database_file.touch(mode=0o600)
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_FOLDER / "paperlight.sqlite3",
+            "NAME": _database_file,
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
@@ -131,6 +134,7 @@ WHITENOISE_USE_FINDERS = True
 # File names carry no hash, so browsers must check for new scripts after an upgrade.
 WHITENOISE_MAX_AGE = 0
 MEDIA_ROOT = DATA_FOLDER
+FILE_UPLOAD_PERMISSIONS = 0o600
 MAX_UPLOAD_BYTES = 1024**3
 
 USE_I18N = False

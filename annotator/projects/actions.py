@@ -6,11 +6,13 @@ from itertools import count
 from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
 from django.utils.text import slugify
 
 from annotator.accounts.models import User
+from annotator.jobs.models import ACTIVE, JobKind
 from annotator.learning.models import models_folder
 from annotator.projects.access import Seat, may_create_projects
 from annotator.projects.models import Project, Role
@@ -73,7 +75,11 @@ def update_project(seat: Seat, **changes: Any) -> None:
 def delete_project(seat: Seat) -> None:
     seat.require(Role.MANAGER)
     folder = models_folder(seat.project.pk)
+    waiting = seat.project.jobs.filter(kind=JobKind.IMPORT, state__in=ACTIVE, foreground=False)
+    uploads = [job.arguments["upload"] for job in waiting]
     seat.project.delete()
+    for upload in uploads:
+        default_storage.delete(upload)
     shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -70,13 +70,15 @@ def test_nobody_else_joins_a_project_for_one_person(command):
         command("user", "add", "bob", "--project", "alone")
 
 
-def test_deleting_a_project_needs_its_name(team):
+def test_deleting_a_project_needs_its_name(team, settings):
     team.load(papers(2))
+    team.upload(papers(3))
     team.ann.annotate()
     team.manager.browser.post("/projects/lark/delete/", {"confirm": "yes"})
     assert Paper.objects.count() == 2
     team.manager.browser.post("/projects/lark/delete/", {"confirm": "lark"})
     assert not Paper.objects.exists()
+    assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
 
 
 def test_the_sample_is_marked_as_invented_and_is_made_once(team):
