@@ -100,7 +100,7 @@ def report_annotation_page(page: Page, project: str) -> None:
     times = []
     for _ in range(SUBMISSIONS):
         while page.locator(".step:not(.done)").count():
-            is_empty = page.locator('.step.empty[aria-current]:not([data-key="proposes"])').count()
+            is_empty = page.locator('.step.blank[aria-current]:not([data-key="proposes"])').count()
             page.keyboard.press("n" if is_empty else "Enter")
         times.append(page.evaluate(TIME_A_SUBMIT))
     report_times("Submit to next paper on screen", times)

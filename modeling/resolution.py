@@ -76,8 +76,9 @@ def resolve(
         if key not in voices or question.when in struck_out:
             continue
         deciding = _deciding(voices[key])
-        validated = deciding[0].verdict is not None
-        if not validated and best.labels.ticks.get(question.when) is False:
+        # Only a validated span outweighs an empty box.
+        implies_tick = any(v.verdict and v.labels.answers[key].spans for v in deciding)
+        if best.labels.ticks.get(question.when) is False and not implies_tick:
             continue
         answer = deciding[0].labels.answers[key]
         if len(deciding) > 1:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.annotation.models import RELEASED, Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import lock_paper
-from annotator.errors import Conflict
+from annotator.errors import Conflict, PaperTaken
 from annotator.learning.models import Suggestion
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat, find_seat
@@ -83,7 +83,7 @@ def hold_slot(assignment: Assignment, project: Project) -> None:
     """Renews the lease, or takes a lost one back if the paper still has room. Saves nothing."""
     if assignment.state in RELEASED:
         if not _take_slot(assignment.paper_id):
-            raise Conflict("This paper went to another worker while you were away.")
+            raise PaperTaken
         assignment.state, assignment.skip_reason = AssignmentState.OPEN, ""
     assignment.expires_at = _lease_end(project)
 
@@ -127,7 +127,7 @@ def _resume(seat: Seat) -> Assignment | None:
             continue
         try:
             hold_slot(assignment, seat.project)
-        except Conflict:
+        except PaperTaken:
             continue
         assignment.save(update_fields=["state", "expires_at"])
         return assignment

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotator.annotation.leasing import hold_slot, lock_assignment
 from annotator.annotation.models import Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import settle_and_save
-from annotator.errors import Conflict
+from annotator.errors import Conflict, PaperTaken
 from annotator.projects.access import Seat
 from modeling.contributions import Contribution, Ruling
 from modeling.errors import InvalidInput
@@ -51,7 +51,7 @@ def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignme
     _advance_revision(assignment, data)
     previous = assignment.current_annotation()
     _check_editable(assignment, previous.contribution() if previous else None)
-    with suppress(Conflict):  # The draft is worth keeping even when the paper has gone.
+    with suppress(PaperTaken):  # The draft is worth keeping even when the paper has gone.
         hold_slot(assignment, seat.project)
     assignment.draft = draft
     assignment.save()

@@ -19,9 +19,10 @@ BATCH = 256
 
 
 def load_extractor(version: ModelVersion) -> Extractor:
-    if not version.folder.is_dir():
-        raise InvalidInput(f"The files of {version} are gone. Train again.")
-    return _load(version.name, version.folder)
+    try:
+        return _load(version.name, version.folder)
+    except Exception as error:  # Each library has errors of its own for a damaged file.
+        raise InvalidInput(f"{version} cannot be loaded: {error!r:.200}. Train again.") from error
 
 
 @lru_cache(maxsize=4)

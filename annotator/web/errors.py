@@ -15,8 +15,10 @@ from modeling.errors import InvalidInput
 
 
 def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, InvalidInput | Conflict):
-        return Response({"detail": str(error)}, 409 if isinstance(error, Conflict) else 400)
+    if isinstance(error, InvalidInput):
+        return Response({"detail": str(error)}, 400)
+    if isinstance(error, Conflict):
+        return Response({"detail": str(error), "code": error.code}, 409)
     if isinstance(error, ValidationError):
         return Response({"detail": f"Invalid input: {json.dumps(error.detail)}"}, 400)
     return exception_handler(error, context)

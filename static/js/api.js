@@ -1,8 +1,9 @@
 export class ApiError extends Error {
   /** A status of 0 means that no usable reply came. */
-  constructor(status, message) {
+  constructor(status, message, code) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -26,9 +27,7 @@ export async function call(method, path, body) {
   } catch {
     throw new ApiError(0, response ? "The server had a problem." : "The server cannot be reached.");
   }
-  if (response.status === 401) {
-    throw new ApiError(401, "You are signed out. Sign in again in another tab.");
-  }
-  if (!response.ok) throw new ApiError(response.status, data.detail ?? JSON.stringify(data));
+  if (response.status === 401) throw new ApiError(401, "You are signed out.");
+  if (!response.ok) throw new ApiError(response.status, data.detail, data.code);
   return data;
 }

@@ -19,6 +19,14 @@ export function showProblem(message, action) {
   byId("problem").replaceChildren(el("span", {}, message), button ?? "");
 }
 
+/** Shows why a call failed, with the way out of it. `remedies` has `conflict` and may have `retry`. */
+export function showFailure(error, reassurance, remedies) {
+  if (error.status === 409) return showProblem(error.message, remedies.conflict);
+  const signIn = ["Sign in", () => window.open("/sign-in/")];
+  const retry = remedies.retry && ["Try again", remedies.retry];
+  showProblem(`${error.message} ${reassurance}`, error.status === 401 ? signIn : retry);
+}
+
 export const clearProblem = () => byId("problem").replaceChildren();
 
 let toastTimer;
@@ -100,9 +108,11 @@ export function askReason(heading, choices) {
     const buttons = choices.map((reason, i) => keyButton(reason, String(i + 1), () => finish(reason)));
     byId("reason-choices").replaceChildren(...buttons);
     dialog.onkeydown = (event) => {
-      if (event.target === typed || !buttons[digit(event) - 1]) return;
-      event.stopPropagation();
-      buttons[digit(event) - 1].click();
+      if (event.target === typed) return;
+      if (buttons[digit(event) - 1]) {
+        event.stopPropagation();
+        buttons[digit(event) - 1].click();
+      } else if (/^\p{L}$/u.test(event.key) && !event.repeat) typed.focus();
     };
     typed.form.onsubmit = (event) => {
       event.preventDefault();
@@ -141,7 +151,7 @@ export function bindControls(highlighter, actions, ownKeys) {
     "Shift+ArrowDown": () => highlighter.stepBySentence(1, true),
     s: () => highlighter.selectSentence(),
     Escape: () => (highlighter.clearSelection(), focusText()),
-    Enter: () => highlighter.commitSelection() || actions.confirm(),
+    Enter: () => highlighter.commitKeyedSelection() || actions.confirm(),
     "Ctrl+Enter": actions.finish,
     j: () => actions.step(1),
     k: () => actions.step(-1),
@@ -168,13 +178,17 @@ export function bindControls(highlighter, actions, ownKeys) {
     const name = keyName(event);
     if (!Object.hasOwn(keys, name) || event.altKey || byId("work").hidden) return;
     if (document.querySelector("dialog[open]")) return;
-    if (name === "Enter" && event.target.matches("button, a")) return;
+    if (name === "Enter" && !event.repeat && event.target.matches("button, a")) return;
     event.preventDefault();
+    if (highlighter.gesture) return name === "Escape" && highlighter.cancelGesture();
     // A key held down must not run through questions, or whole papers, unread.
     if (event.repeat && !/Arrow|^[qwopjkz]$/.test(name)) return;
     if (name.includes("Arrow") || name === "s") focusText();
     keys[name](event);
   });
+  // The list is redrawn after each click, so a double click's second half would hit something else.
+  const dropSecondClick = (event) => event.detail > 1 && (event.preventDefault(), event.stopPropagation());
+  byId("steps").addEventListener("click", dropSecondClick, { capture: true });
   const buttons = { ...actions, guidelines: open("guidelines"), help: open("help") };
   for (const button of document.querySelectorAll("[data-action]")) {
     button.addEventListener("click", ({ detail: clicks }) => {

@@ -203,6 +203,15 @@ def test_the_models_page_notices_a_silent_worker(team):
     assert "No job worker is alive" in team.manager.page("models/")
 
 
+def test_a_version_whose_files_are_gone_is_named(trained, command, monkeypatch, tmp_path):
+    command("train", "--project", "lark")
+    monkeypatch.setattr(Stub, "load", lambda folder: (folder / "gone").read_bytes())
+    (tmp_path / "in.jsonl").write_bytes(to_jsonl(papers(1)))
+    with pytest.raises(CommandError, match="version 2 cannot be loaded.*Train again"):
+        command("predict", tmp_path / "in.jsonl", "--project", "lark", "-o", tmp_path / "out")
+    assert not list(tmp_path.glob("*out*"))
+
+
 def test_old_weights_are_pruned(trained, command):
     for _ in range(4):
         command("train", "--project", "lark")

@@ -91,7 +91,7 @@ class Desk:
     def settle_the_rest(self):
         """Accepts what each open step holds, and says "no answer" where it holds nothing."""
         while self.page.locator("#steps > .step:not(.done)").count():
-            empty = self.page.locator('.step.empty[aria-current]:not([data-key="proposes"])')
+            empty = self.page.locator('.step.blank[aria-current]:not([data-key="proposes"])')
             self.press("n" if empty.count() else "Enter")
 
     def submit(self):

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.samples import TEXT, answer, papers, quoted, span
+from tests.system.installation import wait_until
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_handles_move_either_edge_and_result_takes_several_spans(running, sit_do
     desk.drag("fail on")
     for edge, word in [("start", "Parsers"), ("end", "tables")]:
         box = desk.page.locator(f'[data-edge="{edge}"]').bounding_box()
-        desk.drag_between((box["x"] + 6, box["y"] + box["height"] / 2), desk.point(word))
+        desk.drag_between((box["x"] + 1, box["y"] + box["height"] + 3), desk.point(word))
     desk.choose("result")
     desk.drag("it is small")
     desk.drag("Lark is fast")
@@ -71,6 +72,40 @@ def test_handles_move_either_edge_and_result_takes_several_spans(running, sit_do
         "objective": ["Parsers fail on long tables"],
         "result": ["Lark is fast", "it is small"],
     }
+
+
+def test_slips_of_the_hand_change_no_answer(running, sit_down):
+    desk = sit_down(running.new_project(papers(1)))
+    desk.drag_between(desk.point("fail"), (desk.box("tables.")["right"] - 1, desk.point("fail")[1]))
+    desk.press("Backspace")
+    desk.drag("fail on")  # It starts where the last span's handle is.
+    desk.expect_quotes("objective", "fail on long tables")
+    desk.expect_quotes("problem", "fail on")
+    desk.choose("problem")
+    desk.page.mouse.click(*desk.point("archives"))
+    desk.press("Enter")
+    desk.expect_quotes("problem", "fail on")
+    desk.page.get_by_role("button", name="No answer").dblclick()
+    expect(desk.page.locator(".no-span")).to_have_count(1)
+    desk.press("l")
+    desk.page.keyboard.type("too hard")
+    expect(desk.page.get_by_label("Another reason")).to_have_value("too hard")
+
+
+def test_a_long_text_scrolls_with_a_drag_and_stays_where_it_is_marked(running, sit_down):
+    desk = sit_down(running.new_project([{"abstract": f"{TEXT}\n" * 30 + "The very end"}]))
+    desk.choose("result")
+    desk.drag("Parsers fail")
+    mouse, scroller = desk.page.mouse, desk.page.locator("#paper-scroller")
+    mouse.move(*desk.point("archives"))
+    mouse.down()
+    mouse.move(800, 995, steps=3)
+    wait_until(lambda: desk.box("The very end")["bottom"] < 950)
+    desk.press("Escape")
+    mouse.up()
+    desk.drag("very end")
+    desk.expect_quotes("result", "Parsers fail", "very end")
+    assert scroller.evaluate("element => element.scrollTop") > 500
 
 
 def test_taps_on_a_tablet_mark_a_span(running, sit_down):
@@ -129,7 +164,9 @@ def test_a_reviewer_sees_all_workers_and_corrects_and_rejects_by_keys(running, s
     expect(board.step("model")).to_contain_text("Rejected")
     board.expect_drawn("w1", "Parsers fail on long")
     board.expect_drawn("w2", "three archives")
-    board.press("p Enter r 1")
+    board.press("p")
+    expect(board.step("problem")).to_contain_text("Was: “Parsers fail on long”")
+    board.press("Enter r 1")
     expect(board.page.locator("#prompt")).to_contain_text("What dataset")
     board.drag("three archives")
     board.press("Enter Enter")

@@ -42,6 +42,20 @@ def test_a_lost_reply_to_submit_gives_one_answer(running, sit_down):
     assert [quoted(each) for each in paper["annotations"]] == [{"objective": ["Parsers fail"]}]
 
 
+def test_a_worker_whose_paper_has_gone_is_told_at_their_next_edit(running, sit_down):
+    slug = running.new_project(papers(1))
+    desk = sit_down(slug)
+    with desk.page.expect_response("**/skip/") as reply:
+        desk.press("l 1")
+    running.call(running.add_user(slug, "bob")[0], f"projects/{slug}/next/", {})
+    desk.page.goto(f"{running.url}/projects/{slug}/work/{reply.value.json()['id']}/")
+    desk.wait()
+    desk.drag("Parsers")
+    expect(desk.page.get_by_role("alert")).to_contain_text("went to another worker")
+    desk.page.get_by_role("button", name="Next paper").click()
+    expect(desk.page.get_by_text("No papers are left")).to_be_visible()
+
+
 def test_a_reload_before_the_draft_is_sent_loses_nothing(running, sit_down):
     desk = sit_down(running.new_project(papers(1)))
     desk.page.route("**/draft/", lambda route: route.abort())

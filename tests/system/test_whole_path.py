@@ -65,6 +65,9 @@ def test_a_team_makes_a_dataset(fresh, new_page):
     reviewer.get_by_label("Another reason").fill("Just the failure, please")
     board.press("Enter")
     expect(board.step("problem")).to_contain_text("Sent back")
+    board.choose("result")
+    board.press("b 4")
+    expect(board.step("result")).to_contain_text("Sent back")
     board.press("Shift+A Enter")
     for waiting in range(5, 0, -1):
         expect(reviewer.locator("#tally")).to_have_text(f"{waiting} waiting")
@@ -73,11 +76,12 @@ def test_a_team_makes_a_dataset(fresh, new_page):
 
     desk.reload()
     expect(desk.step("problem")).to_contain_text("Sent back by ravi: Just the failure, please")
-    desk.press("o o o")
+    desk.press("o o o Enter")
+    expect(worker.locator("#prompt")).to_contain_text("What does the result")
     desk.submit()
     board.reload()
     expect(board.step("problem")).to_contain_text("Very short")
-    board.press("Enter Enter")
+    board.press("Enter Enter Enter")
     expect(reviewer.get_by_text("Nothing more to review")).to_be_visible()
 
     manager.get_by_role("link", name="Models").click()
@@ -113,18 +117,24 @@ def test_the_sample_suggests_by_itself_and_every_page_passes_axe(fresh, new_page
 
     # Keys alone: dismiss a suggestion, mark three words, extend by one, say "no answer", submit.
     desk.press("Enter")
-    expect(desk.step("objective")).to_contain_text("Suggested")
+    active = page.locator("#steps > [aria-current]")
+    while "suggested" not in active.get_attribute("class"):
+        desk.press("n")
+    marked = active.get_attribute("data-key")
     desk.press("Delete")
-    desk.expect_quotes("objective")
-    desk.press("Shift+ArrowRight Shift+ArrowRight Shift+ArrowRight Enter k p Enter n")
+    desk.expect_quotes(marked)
+    desk.press("Shift+ArrowRight Shift+ArrowRight Shift+ArrowRight Enter k p Enter")
+    unanswerable = active.get_attribute("data-key")
+    desk.press("n")
     desk.settle_the_rest()
     desk.press("Enter")
     expect(page.locator("#tally")).to_have_text("1 submitted")
-    [paper] = [p for p in fresh.export("sample-project", "raw") if "mona" in str(p["provenance"])]
-    objective, problem = paper["answers"][:2]
-    assert objective["spans"][0]["text"] == re.match(r"(\s*(\w+|\S)){4}", paper["abstract"])[0]
-    assert problem["status"] == "no_answer"
-    [source] = paper["provenance"]["objective"]["sources"]
+    [paper] = [p for p in fresh.export("sample-project", "raw") if "'mona'" in str(p["provenance"])]
+    answers = {answer["question"]: answer for answer in paper["answers"]}
+    four_words = re.match(r"(\s*(\w+|\S)){4}", paper["abstract"])[0]
+    assert answers[marked]["spans"][0]["text"] == four_words
+    assert answers[unanswerable]["status"] == "no_answer"
+    [source] = paper["provenance"][marked]["sources"]
     assert source["suggestion"]["outcome"] != "accepted"
     assert "seconds" in source
 

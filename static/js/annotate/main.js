@@ -12,12 +12,15 @@ import { Stopwatch } from "./stopwatch.js";
 
 const SKIP_REASONS = ["Not an abstract", "Outside my field", "The text is broken", "Another language"];
 const SUGGESTION_POLL_MS = 2500;
+// One Enter too many must not confirm something on the next paper, unread.
+const DEAF_MS = 400;
 
 const config = pageData();
 const projectPage = `/projects/${config.project}/`;
 const colours = questionColours(config.questionnaire.questions);
 let task, sheet, passage, saver, stopwatch, lastSaved, isSending;
 let submitted = config.submitted;
+let deafUntil = 0;
 
 const highlighter = new Highlighter(byId("passage"), {
   select: (span) => edit(() => sheet.mark(span)),
@@ -27,7 +30,11 @@ const highlighter = new Highlighter(byId("passage"), {
 });
 
 const actions = {
-  confirm: () => (sheet.state.active === null ? submit() : edit(() => sheet.confirm())),
+  confirm() {
+    if (performance.now() < deafUntil) return;
+    if (sheet.state.active === null) submit();
+    else edit(() => sheet.confirm());
+  },
   goTo: (key) => move(() => sheet.goTo(key)),
   step: (direction) => move(() => sheet.step(direction)),
   nextSpan: () => move(() => sheet.focusNextSpan()),
@@ -36,7 +43,7 @@ const actions = {
     if (span) edit(() => sheet.resize(passage.withEdgeMoved(span, edge, step)));
   },
   remove: () => edit(() => sheet.remove()),
-  removeSpan: (key, index) => edit(() => sheet.remove(key, index)),
+  removeSpan: (index) => edit(() => sheet.remove(index)),
   setStatus: (status) => edit(() => sheet.setStatus(status)),
   toggleTick: (index) => sheet.types[index] && edit(() => sheet.toggleTick(sheet.types[index])),
   undo: () => edit(() => sheet.undo()),
@@ -64,11 +71,11 @@ function edit(action) {
   byId("status").textContent = "Saving…";
 }
 
-function draw() {
+const standingVerdicts = () => new Map(task.submitted?.verdicts?.map((v) => [v.question, v]));
+
+function marks() {
   const { active, focus } = sheet.state;
-  const { steps, unfinished } = sheet;
-  stopwatch.switchTo(active);
-  const marks = sheet.asked.flatMap((key) =>
+  return sheet.asked.flatMap((key) =>
     sheet.spansOf(key).map((span, index) => ({
       ...bare(span),
       key,
@@ -80,15 +87,21 @@ function draw() {
       focused: task.editable && key === focus?.key && index === focus.index,
     })),
   );
-  highlighter.show(marks, task.editable ? (colours.get(sheet.target) ?? "colour-none") : null);
-  const verdicts = new Map(task.submitted?.verdicts?.map((verdict) => [verdict.question, verdict]));
+}
+
+function draw() {
+  const { active } = sheet.state;
+  const { steps, unfinished } = sheet;
+  stopwatch.switchTo(active);
+  highlighter.show(marks(), task.editable ? (colours.get(sheet.target) ?? "colour-none") : null);
+  const verdicts = standingVerdicts();
   page.showSteps(drawSteps({ sheet, passage, colours, verdicts, editable: task.editable }, actions));
   if (active !== null) {
     const count = `${steps.indexOf(active) + 1} of ${steps.length}`;
     page.showPrompt(colours.get(active), count, questionText(sheet, active));
-  } else if (task.editable) page.showPrompt(null, "All answered", "Press Enter to submit.");
+  } else if (task.editable) page.showPrompt(null, "All answered", "Ready to submit (Enter).");
   else page.showPrompt(null, "Reviewed", "These answers can no longer change.");
-  highlighter.reveal(".active");
+  highlighter.reveal(".active.focused", ".active");
   page.say(sheet.focusedSpan ? `Marked: ${passage.quote(sheet.focusedSpan)}` : "");
   byId("progress").value = 1 - unfinished.length / steps.length;
   byId("finish").classList.toggle("primary", !unfinished.length);
@@ -103,33 +116,37 @@ function open(next) {
   passage = new Passage(task);
   saver = new Saver(task, config.storageKey, { saved: onSaved, failed: onSaveFailed });
   const draft = task.editable ? (saver.unsent ?? task.draft) : null;
-  sheet = new Sheet(config.questionnaire, draft ?? task.submitted, task.suggestions);
+  const returned = [...standingVerdicts().values()].filter(({ verdict }) => verdict === "returned");
+  const returnedKeys = returned.map(({ question }) => question);
+  sheet = new Sheet(config.questionnaire, draft ?? task.submitted, task.suggestions, returnedKeys);
   const origins = Object.entries(task.submitted?.provenance ?? {});
   const spentBefore = Object.fromEntries(origins.map(([key, { seconds }]) => [key, seconds ?? 0]));
   stopwatch = new Stopwatch(draft?.seconds ?? spentBefore);
   lastSaved = JSON.stringify(sheet.toDraft());
-  const returned = task.submitted?.verdicts?.find(({ verdict }) => verdict === "returned");
-  if (task.state === "returned") sheet.goTo(returned.question);
   byId("note").hidden = task.state !== "returned";
   byId("finish").hidden = !task.editable;
   byId("leave").hidden = Boolean(task.submitted);
   byId("status").textContent = draft ? "Draft restored" : "";
   page.showPaper(task.paper);
   highlighter.load(passage);
+  highlighter.makeRoomFor(marks());
   draw();
 }
 
-function onSaved() {
+const nextPaper = ["Next paper", () => location.assign(`${projectPage}annotate/`)];
+const conflictRemedy = ({ code }) => (code === "taken" ? nextPaper : ["Reload", () => location.reload()]);
+
+function onSaved({ state }) {
   byId("status").textContent = task.submitted ? "Saved, not yet submitted" : "Draft saved";
-  if (!byId("problem").querySelector("button")) page.clearProblem();
+  if (state === "expired" || state === "skipped") {
+    page.showProblem("This paper went to another worker while you were away.", nextPaper);
+  } else if (byId("problem").querySelector("button")?.textContent !== "Try again") page.clearProblem();
 }
 
 function onSaveFailed(error) {
   byId("status").textContent = "Not saved";
-  if (error.status === 409) page.showProblem(error.message, ["Reload", () => location.reload()]);
-  else if (!byId("problem").hasChildNodes()) {
-    page.showProblem(`${error.message} Your answers are kept in this browser.`);
-  }
+  if (error.status === 0 && byId("problem").hasChildNodes()) return; // It may hold "Try again".
+  page.showFailure(error, "Your answers are kept in this browser.", { conflict: conflictRemedy(error) });
 }
 
 async function send(action, body, retry) {
@@ -138,8 +155,8 @@ async function send(action, body, retry) {
   try {
     return await saver.finish(action, body);
   } catch (error) {
-    if (error.status === 409) page.showProblem(error.message, ["Reload", () => location.reload()]);
-    else page.showProblem(`${error.message} Your answers are kept.`, ["Try again", retry]);
+    byId("status").textContent = "Not submitted";
+    page.showFailure(error, "Your answers are kept.", { conflict: conflictRemedy(error), retry });
     return null;
   } finally {
     isSending = false;
@@ -172,6 +189,7 @@ async function skip() {
 }
 
 function goOn(next) {
+  deafUntil = performance.now() + DEAF_MS;
   history.replaceState(null, "", `${projectPage}annotate/`);
   open(next);
 }

@@ -10,7 +10,13 @@ import {
   tickBoxes,
 } from "../workspace.js";
 
-const PROGRESS_NAMES = { done: "done", suggested: "suggested, not confirmed", empty: "to do" };
+const PROGRESS_NAMES = {
+  done: "done",
+  suggested: "suggested, not confirmed",
+  returned: "sent back",
+  blank: "to do",
+};
+const CONFIRM_LABELS = { done: "Next", suggested: "Accept", returned: "Keep it" };
 
 export const questionText = (sheet, key) =>
   key === PROPOSES ? TICKS_QUESTION : sheet.questions.get(key).text;
@@ -62,7 +68,7 @@ function drawAnswer(key, isActive, { sheet, passage, editable }, actions) {
   const answer = sheet.state.answers.get(key);
   if (!answer) return null;
   if (!answer.spans.length) return el("div", { class: "no-span" }, STATUS_NAMES[answer.status]);
-  const remover = (index) => isActive && editable && (() => actions.removeSpan(key, index));
+  const remover = (index) => isActive && editable && (() => actions.removeSpan(index));
   return answer.spans.map((span, index) => quoteRow(passage.quote(span), remover(index)));
 }
 
@@ -91,7 +97,7 @@ function drawControls(key, progress, { sheet }, actions) {
     el(
       "div",
       { class: "controls" },
-      progress !== "empty" && confirm(progress === "suggested" ? "Accept" : "Next"),
+      progress !== "blank" && confirm(CONFIRM_LABELS[progress]),
       keyButton("No answer", "N", () => actions.setStatus("no_answer")),
       keyButton("Nonsensical", "X", () => actions.setStatus("nonsensical")),
     ),

@@ -7,7 +7,7 @@ const RETRY_MS = 2000;
  * Writes one assignment to the server, and keeps a copy of any draft that has not arrived there.
  *
  * Each write has a higher revision than the last, so the server can refuse one that comes late.
- * `on.saved()` and `on.failed(error)` report on drafts.
+ * `on.saved(receipt)` and `on.failed(error)` report on drafts.
  */
 export class Saver {
   constructor(task, storageKey, on) {
@@ -47,10 +47,10 @@ export class Saver {
     const stamp = this.#stamp();
     const isNewest = () => stamp.revision === this.revision;
     try {
-      await call("PUT", `${this.path}draft/`, { ...draft, ...stamp });
+      const receipt = await call("PUT", `${this.path}draft/`, { ...draft, ...stamp });
       if (!isNewest()) return;
       this.#forget();
-      this.on.saved();
+      this.on.saved(receipt);
     } catch (error) {
       if (!isNewest()) return;
       this.on.failed(error);

@@ -6,13 +6,15 @@ import { PROPOSES, Undoable, neighbour, nextAfter } from "../workspace.js";
  *
  * A span with `suggested` came from the model and is not yet confirmed. `active` is the key of
  * the step in hand, or null when all are done; `focus` is the span that edge keys act on.
+ * `returned` holds the steps that a reviewer sent back and that the worker has yet to look at.
  */
 export class Sheet extends Undoable {
-  constructor(questionnaire, saved, suggestions) {
+  constructor(questionnaire, saved, suggestions, returned) {
     super();
     this.types = questionnaire.proposal_types;
     this.questions = new Map(questionnaire.questions.map((question) => [question.key, question]));
     this.state = { proposes: [], ticksConfirmed: false, answers: new Map(), focus: null };
+    this.state.returned = new Set(returned.filter((key) => saved.unconfirmed?.includes(key) ?? true));
     if (saved) this.#restore(saved, suggestions);
     else if (suggestions) this.prefill(suggestions);
     this.goTo(this.unfinished[0] ?? null);
@@ -70,9 +72,10 @@ export class Sheet extends Undoable {
   }
 
   progressOf(key) {
-    const { ticksConfirmed, proposes, answers } = this.state;
-    if (key === PROPOSES) return ticksConfirmed ? "done" : proposes.length ? "suggested" : "empty";
-    if (!answers.has(key)) return "empty";
+    const { ticksConfirmed, proposes, answers, returned } = this.state;
+    if (returned.has(key)) return "returned";
+    if (key === PROPOSES) return ticksConfirmed ? "done" : proposes.length ? "suggested" : "blank";
+    if (!answers.has(key)) return "blank";
     return this.spansOf(key).some((span) => span.suggested) ? "suggested" : "done";
   }
 
@@ -92,13 +95,14 @@ export class Sheet extends Undoable {
   }
 
   #moveOn(from) {
+    this.state.returned.delete(from);
     this.goTo(nextAfter(this.steps, from, (key) => this.progressOf(key) !== "done"));
   }
 
   /** Accepts what the active step holds. Gives a complaint if it holds nothing. */
   confirm() {
     const key = this.state.active;
-    if (key !== PROPOSES && this.progressOf(key) === "empty") {
+    if (key !== PROPOSES && this.progressOf(key) === "blank") {
       return "Highlight the answer, or choose “No answer” (N).";
     }
     if (this.progressOf(key) === "done") return this.#moveOn(key);
@@ -113,6 +117,7 @@ export class Sheet extends Undoable {
     this.change((state) => {
       state.proposes = this.types.filter((t) => state.proposes.includes(t) !== (t === type));
       state.ticksConfirmed = true;
+      state.returned.delete(PROPOSES);
       this.goTo(PROPOSES);
     });
   }
@@ -133,7 +138,8 @@ export class Sheet extends Undoable {
   }
 
   resize(span) {
-    this.change(({ focus, answers }) => {
+    this.change(({ focus, answers, returned }) => {
+      returned.delete(focus.key);
       const spans = this.spansOf(focus.key);
       spans[focus.index] = span;
       answers.get(focus.key).spans = spans.filter((s) => s === span || !sameSpan(s, span));
@@ -141,16 +147,18 @@ export class Sheet extends Undoable {
     });
   }
 
-  /** Removes one span, or a "no answer". */
-  remove(key = this.state.focus?.key ?? this.state.active, index = this.state.focus?.index ?? 0) {
+  /** Removes one span of the active question, or its "no answer". */
+  remove(index = this.state.focus?.index ?? 0) {
+    const key = this.state.active;
     if (key === PROPOSES && this.progressOf(key) === "suggested") {
       return this.change((state) => (state.proposes = []));
     }
     if (!this.state.answers.has(key)) return;
-    this.change(({ answers }) => {
+    this.change(({ answers, returned }) => {
+      returned.delete(key);
       this.spansOf(key).splice(index, 1);
       if (!this.spansOf(key).length) answers.delete(key);
-      this.goTo(key);
+      this.goTo(key, Math.max(0, index - 1));
     });
   }
 

@@ -49,7 +49,7 @@ const actions = {
   finish: save,
   leave() {
     passedOver.push(task.number);
-    goOn();
+    send();
   },
 };
 
@@ -78,12 +78,13 @@ function marks() {
   return board.entries.flatMap((entry) => {
     const isCompared = entry.key === active?.key;
     const verdict = board.decisionOn(entry)?.verdict;
+    const author = verdict === "corrected" ? "correction" : authorNames(entry);
     return (board.valueOf(entry)?.spans ?? []).map((span, index) => ({
       ...span,
       entry,
       index,
       colour: colours.get(entry.key),
-      label: isCompared && entry.value ? authorNames(entry) : shortName(entry.key),
+      label: isCompared ? author : shortName(entry.key),
       active: entry === active,
       // Tints would pile up where many workers agree, and hide the answer in hand.
       kind: isCompared && entry !== active && "rival",
@@ -100,8 +101,8 @@ function draw() {
   if (active) {
     const count = `${entries.indexOf(active) + 1} of ${entries.length}`;
     page.showPrompt(colours.get(active.key), count, questionText(board, active.key));
-  } else page.showPrompt(null, "All decided", "Press Enter to save.");
-  highlighter.reveal(".active");
+  } else page.showPrompt(null, "All decided", "Ready to save (Enter).");
+  highlighter.reveal(".active.focused", ".active");
   page.say(board.focusedSpan ? `${authorNames(active)}: ${passage.quote(board.focusedSpan)}` : "");
   byId("progress").value = 1 - undecided.length / Math.max(1, entries.length);
   byId("finish").classList.toggle("primary", !undecided.length);
@@ -128,40 +129,42 @@ async function exchange(talk, retry) {
   try {
     await talk();
   } catch (error) {
-    const reload = ["Reload", () => ((board = null), location.reload())];
-    page.showProblem(error.message, error.status === 409 ? reload : ["Try again", retry]);
+    const conflict = ["Reload", () => ((board = null), location.reload())];
+    page.showFailure(error, "", { conflict, retry });
   } finally {
     isSending = false;
   }
 }
 
-async function openNext() {
-  if (config.paper) {
-    board = null;
-    location.assign(`/projects/${config.project}/papers/${config.paper}/`);
-  } else open(await call("POST", `${reviewPath}next/`, { passed_over: passedOver }));
-}
-
-const goOn = () => exchange(openNext, goOn);
+const fetchNext = () => call("POST", `${reviewPath}next/`, { passed_over: passedOver });
 
 function save() {
   const { undecided } = board;
-  if (undecided.length) {
-    actions.goTo(undecided[0]);
-    return page.toast(`Still to decide: ${undecided.length}.`);
-  }
+  if (!undecided.length) return send();
+  actions.goTo(undecided[0]);
+  page.toast(`Still to decide: ${undecided.length}.`);
+}
+
+/** Stores the decisions made so far, and goes on. */
+function send() {
   const verdicts = board.toVerdicts();
   exchange(async () => {
     if (verdicts.length) await call("POST", `${reviewPath}${task.number}/`, { verdicts });
-    waiting--;
-    await openNext();
-    page.toast("Verdicts saved.");
-  }, save);
+    if (config.paper) {
+      board = null;
+      return location.assign(`/projects/${config.project}/papers/${config.paper}/`);
+    }
+    const isFinished = !board.undecided.length;
+    const next = await fetchNext();
+    if (isFinished) waiting--;
+    open(next);
+    if (verdicts.length) page.toast("Verdicts saved.");
+  }, send);
 }
 
 function start() {
-  if (!config.paper) return goOn();
-  exchange(async () => open(await call("GET", `${reviewPath}${config.paper}/`)), start);
+  const fetchFirst = config.paper ? () => call("GET", `${reviewPath}${config.paper}/`) : fetchNext;
+  exchange(async () => open(await fetchFirst()), start);
 }
 
 page.bindControls(highlighter, actions, {

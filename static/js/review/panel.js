@@ -51,10 +51,16 @@ function drawEntry(entry, view, actions) {
       "div",
       { class: "step-body" },
       drawValue(entry, isActive && !entry.own, view, actions),
+      decision?.value && entry.value && el("p", { class: "guideline" }, `Was: ${inWords(entry.value, view)}`),
       decision?.reason && el("p", { class: "guideline" }, decision.reason),
       isActive && !entry.own && drawControls(entry, decision, actions),
     ),
   );
+}
+
+function inWords({ proposes, status, spans }, { passage }) {
+  if (proposes) return proposes.join(", ") || "None of the types";
+  return spans.map((span) => `“${passage.quote(span)}”`).join(", ") || STATUS_NAMES[status];
 }
 
 function drawValue(entry, isEditable, { board, passage }, actions) {
@@ -64,7 +70,7 @@ function drawValue(entry, isEditable, { board, passage }, actions) {
     const toggle = (type) => actions.toggleTick(board.types.indexOf(type));
     return tickBoxes(board.types, value.proposes, toggle);
   }
-  if (value.proposes) return el("div", {}, value.proposes.join(", ") || "None of the types");
+  if (value.proposes) return el("div", {}, inWords(value, { passage }));
   if (!value.spans.length) return el("div", { class: "no-span" }, STATUS_NAMES[value.status]);
   const remover = (index) => isEditable && (() => actions.removeSpan(index));
   return value.spans.map((span, index) => quoteRow(passage.quote(span), remover(index)));

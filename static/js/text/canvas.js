@@ -120,8 +120,10 @@ export class Canvas {
     spreadOut(tags, this.root.clientWidth);
   }
 
-  reveal(selector) {
-    this.layer.querySelector(`${selector} .mark-line`)?.scrollIntoView({ block: "nearest" });
+  /** Scrolls to the first mark that one of the selectors finds. */
+  reveal(...selectors) {
+    const lines = selectors.map((selector) => this.layer.querySelector(`${selector} .mark-line`));
+    lines.find(Boolean)?.scrollIntoView({ block: "nearest" });
   }
 }
 

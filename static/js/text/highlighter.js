@@ -1,5 +1,7 @@
 import { Canvas } from "./canvas.js";
 
+const SCROLL_MS = 30;
+
 /**
  * Turns drags, taps and arrow keys into whole-word spans.
  *
@@ -14,7 +16,10 @@ export class Highlighter extends Canvas {
     root.addEventListener("pointermove", (event) => this.#move(event));
     root.addEventListener("pointerup", (event) => this.#release(event));
     // The browser took the touch for a scroll.
-    root.addEventListener("pointercancel", () => this.#endGesture());
+    root.addEventListener("pointercancel", () => this.cancelGesture());
+    document.addEventListener("pointerdown", ({ target }) => {
+      if (this.passage && this.tapped !== null && !root.contains(target)) this.clearSelection();
+    }, { capture: true });
   }
 
   load(passage) {
@@ -30,13 +35,16 @@ export class Highlighter extends Canvas {
   /** `colour` is that of the next span, or null where none can be made. */
   show(answers, colour) {
     this.answers = answers;
+    if (this.gesture?.edge) this.gesture = null; // The mark in hand may be gone.
     this.colour = colour;
     this.root.classList.toggle("can-mark", Boolean(colour));
     this.#refresh();
   }
 
   get selection() {
-    return this.anchor === null ? null : this.passage.between(this.anchor, this.cursor);
+    if (this.anchor === null) return null;
+    if (this.cursorShown) return this.passage.between(this.anchor, this.cursor);
+    return this.passage.tidyBetween(this.anchor, this.cursor);
   }
 
   clearSelection() {
@@ -50,6 +58,12 @@ export class Highlighter extends Canvas {
     this.clearSelection();
     this.on.select(span);
     return true;
+  }
+
+  /** A lone tap may have been meant only to focus the window, so Enter does not take it. */
+  commitKeyedSelection() {
+    if (this.tapped !== null) this.clearSelection();
+    return this.commitSelection();
   }
 
   /** With `extend`, the first press takes the word under the cursor, as in a text editor. */
@@ -85,14 +99,14 @@ export class Highlighter extends Canvas {
   #press(event) {
     if (event.button !== 0 || !event.isPrimary) return;
     const { mark, edge } = event.target.dataset;
-    if (mark !== undefined && this.tapped === null) return this.on.pick(this.marks[mark]);
-    if (!this.colour) return;
+    const tagged = this.tapped === null && this.marks[mark];
+    if (!this.colour) return tagged && this.on.pick(tagged);
     const wordAt = this.wordFinder();
     // A handle sits between two words, and on its own line, wherever it was gripped.
     const grip = edge ? gripOffset(event, edge) : { x: 0, y: 0 };
     const locate = ({ clientX, clientY }) =>
       wordAt({ clientX: clientX + grip.x, clientY: clientY + grip.y });
-    this.gesture = { locate, edge, first: locate(event), moved: false, from: event };
+    this.gesture = { locate, edge, tagged, first: locate(event), moved: false, from: event };
     this.cursorShown = false;
     this.root.setPointerCapture(event.pointerId);
   }
@@ -107,7 +121,24 @@ export class Highlighter extends Canvas {
     const { clientX, clientY } = gesture.from;
     gesture.moved ||= Math.hypot(event.clientX - clientX, event.clientY - clientY) > 6;
     if (!gesture.moved) return;
-    const word = gesture.locate(event);
+    gesture.at = event;
+    gesture.scrolling ??= setInterval(() => this.#scrollAlong(gesture), SCROLL_MS);
+    this.#follow(gesture);
+  }
+
+  /** Scrolls while a drag is held above or below the visible text. */
+  #scrollAlong(gesture) {
+    if (gesture !== this.gesture) return clearInterval(gesture.scrolling);
+    const { top, bottom } = this.root.parentElement.getBoundingClientRect();
+    const y = gesture.at.clientY;
+    const beyond = y - Math.max(top + 10, Math.min(y, bottom - 10));
+    if (!beyond) return;
+    this.root.parentElement.scrollBy(0, Math.sign(beyond) * 6 + beyond / 4);
+    this.#follow(gesture);
+  }
+
+  #follow(gesture) {
+    const word = gesture.locate(gesture.at);
     if (gesture.edge) {
       const focused = this.answers.find((mark) => mark.focused);
       gesture.resized = this.passage.withEdgeOn(focused, gesture.edge, word);
@@ -121,6 +152,8 @@ export class Highlighter extends Canvas {
     this.gesture = null;
     if (gesture.resized) return this.on.resize(gesture.resized);
     if (gesture.moved) return this.commitSelection();
+    if (gesture.tagged) return this.on.pick(gesture.tagged);
+    if (gesture.edge && this.tapped === null) return;
     this.cursor = gesture.locate(event);
     if (this.tapped !== null) return this.commitSelection();
     this.anchor = this.tapped = this.cursor;
@@ -128,7 +161,7 @@ export class Highlighter extends Canvas {
     this.#refresh();
   }
 
-  #endGesture() {
+  cancelGesture() {
     this.gesture = null;
     this.anchor = this.tapped;
     this.cursor = this.tapped ?? this.cursor;

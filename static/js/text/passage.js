@@ -23,6 +23,14 @@ export class Passage {
     return { start: this.words[first].start, end: this.words[last].end };
   }
 
+  /** The same without the punctuation that a pointer picks up by overshooting. */
+  tidyBetween(one, other) {
+    let [first, last] = [Math.min(one, other), Math.max(one, other)];
+    while (first < last && /^[-.,;:)]$/.test(this.quote(this.words[first]))) first++;
+    while (first < last && /^[-.,;:(]$/.test(this.quote(this.words[last]))) last--;
+    return this.between(first, last);
+  }
+
   /** The first and last word that a span touches. */
   wordsOf({ start, end }) {
     return [
