@@ -4,13 +4,20 @@ import { byId, el, pageData } from "../dom.js";
 import { questionColours, shortName } from "../palette.js";
 import { Highlighter } from "../text/highlighter.js";
 import { Passage, bare } from "../text/passage.js";
-import * as page from "../workspace.js";
+import { bindControls } from "../workspace/keys.js";
+import * as page from "../workspace/page.js";
+import { askReason } from "../workspace/reason.js";
 import { drawSteps, questionText } from "./panel.js";
 import { Saver } from "./saver.js";
 import { Sheet } from "./sheet.js";
 import { Stopwatch } from "./stopwatch.js";
 
-const SKIP_REASONS = ["Not an abstract", "Outside my field", "The text is broken", "Another language"];
+const SKIP_REASONS = [
+  "Not an abstract",
+  "Outside my field",
+  "The text is broken",
+  "Another language",
+];
 const SUGGESTION_POLL_MS = 2500;
 // One Enter too many must not confirm something on the next paper, unread.
 const DEAF_MS = 400;
@@ -21,6 +28,7 @@ const colours = questionColours(config.questionnaire.questions);
 let task, sheet, passage, saver, stopwatch, lastSaved, isSending;
 let submitted = config.submitted;
 let deafUntil = 0;
+let awaitsRetry = false; // A failed Submit stays on screen, whatever becomes of the draft.
 
 const highlighter = new Highlighter(byId("passage"), {
   select: (span) => edit(() => sheet.mark(span)),
@@ -95,7 +103,9 @@ function draw() {
   stopwatch.switchTo(active);
   highlighter.show(marks(), task.editable ? (colours.get(sheet.target) ?? "colour-none") : null);
   const verdicts = standingVerdicts();
-  page.showSteps(drawSteps({ sheet, passage, colours, verdicts, editable: task.editable }, actions));
+  page.showSteps(
+    drawSteps({ sheet, passage, colours, verdicts, editable: task.editable }, actions),
+  );
   if (active !== null) {
     const count = `${steps.indexOf(active) + 1} of ${steps.length}`;
     page.showPrompt(colours.get(active), count, questionText(sheet, active));
@@ -110,6 +120,7 @@ function draw() {
 
 function open(next) {
   task = next;
+  awaitsRetry = false;
   page.clearProblem();
   byId("tally").textContent = `${submitted.toLocaleString("en")} submitted`;
   if (!task) return page.showScreen("finished");
@@ -134,19 +145,22 @@ function open(next) {
 }
 
 const nextPaper = ["Next paper", () => location.assign(`${projectPage}annotate/`)];
-const conflictRemedy = ({ code }) => (code === "taken" ? nextPaper : ["Reload", () => location.reload()]);
+const conflictRemedy = ({ code }) =>
+  code === "taken" ? nextPaper : ["Reload", () => location.reload()];
 
 function onSaved({ state }) {
   byId("status").textContent = task.submitted ? "Saved, not yet submitted" : "Draft saved";
   if (state === "expired" || state === "skipped") {
     page.showProblem("This paper went to another worker while you were away.", nextPaper);
-  } else if (byId("problem").querySelector("button")?.textContent !== "Try again") page.clearProblem();
+  } else if (!awaitsRetry) page.clearProblem();
 }
 
 function onSaveFailed(error) {
   byId("status").textContent = "Not saved";
-  if (error.status === 0 && byId("problem").hasChildNodes()) return; // It may hold "Try again".
-  page.showFailure(error, "Your answers are kept in this browser.", { conflict: conflictRemedy(error) });
+  if (error.status === 0 && awaitsRetry) return;
+  page.showFailure(error, "Your answers are kept in this browser.", {
+    conflict: conflictRemedy(error),
+  });
 }
 
 async function send(action, body, retry) {
@@ -155,6 +169,7 @@ async function send(action, body, retry) {
   try {
     return await saver.finish(action, body);
   } catch (error) {
+    awaitsRetry = error.status !== 401;
     byId("status").textContent = "Not submitted";
     page.showFailure(error, "Your answers are kept.", { conflict: conflictRemedy(error), retry });
     return null;
@@ -183,7 +198,7 @@ async function submit() {
 
 async function skip() {
   if (task.submitted) return;
-  const reason = await page.askReason("Why are you skipping this paper?", SKIP_REASONS);
+  const reason = await askReason("Why are you skipping this paper?", SKIP_REASONS);
   const receipt = reason && (await send("skip", { reason, next: true }, skip));
   if (receipt) goOn(receipt.next);
 }
@@ -220,7 +235,7 @@ async function start() {
   }
 }
 
-page.bindControls(highlighter, actions);
+bindControls(highlighter, actions);
 document.addEventListener("visibilitychange", () => {
   stopwatch?.switchTo(document.hidden ? null : sheet.state.active);
 });

@@ -1,14 +1,7 @@
 // Draws the checkbox and the questions.
 import { classes, el } from "../dom.js";
-import {
-  PROPOSES,
-  STATUS_NAMES,
-  TICKS_QUESTION,
-  VERDICT_NAMES,
-  keyButton,
-  quoteRow,
-  tickBoxes,
-} from "../workspace.js";
+import { PROPOSES, STATUS_NAMES, TICKS_QUESTION, VERDICT_NAMES } from "../workspace/names.js";
+import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
 
 const PROGRESS_NAMES = {
   done: "done",
@@ -37,9 +30,11 @@ function drawStep(key, number, view, actions) {
     el("span", { class: "step-badge", "aria-hidden": "true" }, badge),
     el("span", { class: "step-question" }, questionText(sheet, key)),
     el("span", { class: "unseen" }, ` (${PROGRESS_NAMES[progress]})`),
-    progress === "suggested" && el("span", { class: "chip-suggested", "aria-hidden": "true" }, "Suggested"),
+    progress === "suggested" &&
+      el("span", { class: "chip-suggested", "aria-hidden": "true" }, "Suggested"),
   );
-  const body = key === PROPOSES ? drawTicks(view, actions) : drawAnswer(key, isActive, view, actions);
+  const body =
+    key === PROPOSES ? drawTicks(view, actions) : drawAnswer(key, isActive, view, actions);
   return el(
     "li",
     {
@@ -75,7 +70,9 @@ function drawAnswer(key, isActive, { sheet, passage, editable }, actions) {
 function drawVerdict({ verdict, reviewer, reason, correction }) {
   const answer = correction?.answers[0];
   const quoted = answer?.spans.map(({ text }) => `“${text}”`).join(", ");
-  const corrected = answer ? quoted || STATUS_NAMES[answer.status] : correction?.proposes.join(", ");
+  const corrected = answer
+    ? quoted || STATUS_NAMES[answer.status]
+    : correction?.proposes.join(", ");
   const detail = [corrected, reason].filter(Boolean).join(". ");
   const heading = el("strong", {}, `${VERDICT_NAMES[verdict]} by ${reviewer}`);
   return el("p", { class: `verdict ${verdict}` }, heading, detail && `: ${detail}`);
@@ -92,7 +89,9 @@ function drawControls(key, progress, { sheet }, actions) {
   }
   const { guideline, example, max_spans: limit } = sheet.questions.get(key);
   const several = limit > 1 && " You can mark several.";
-  const parts = example.split(/\[([^[\]]*)\]/).map((part, i) => (i % 2 ? el("mark", {}, part) : part));
+  const parts = example
+    .split(/\[([^[\]]*)\]/)
+    .map((part, i) => (i % 2 ? el("mark", {}, part) : part));
   return [
     el(
       "div",

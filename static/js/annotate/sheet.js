@@ -1,5 +1,6 @@
 import { bare, sameSpan, withSpan } from "../text/passage.js";
-import { PROPOSES, Undoable, neighbour, nextAfter } from "../workspace.js";
+import { PROPOSES } from "../workspace/names.js";
+import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
 
 /**
  * A worker's answers to one paper, and where they are in it.
@@ -14,7 +15,9 @@ export class Sheet extends Undoable {
     this.types = questionnaire.proposal_types;
     this.questions = new Map(questionnaire.questions.map((question) => [question.key, question]));
     this.state = { proposes: [], ticksConfirmed: false, answers: new Map(), focus: null };
-    this.state.returned = new Set(returned.filter((key) => saved.unconfirmed?.includes(key) ?? true));
+    this.state.returned = new Set(
+      returned.filter((key) => saved.unconfirmed?.includes(key) ?? true),
+    );
     if (saved) this.#restore(saved, suggestions);
     else if (suggestions) this.prefill(suggestions);
     this.goTo(this.unfinished[0] ?? null);

@@ -1,5 +1,6 @@
 import { bare, withSpan } from "../text/passage.js";
-import { PROPOSES, Undoable, neighbour, nextAfter } from "../workspace.js";
+import { PROPOSES } from "../workspace/names.js";
+import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
 
 /**
  * Every worker's answers to one paper, and the reviewer's decisions on them.
@@ -154,7 +155,13 @@ export class Board extends Undoable {
       if (!verdict) return [];
       const question = entry.key;
       const correction = value?.spans ? { answers: [{ question, ...value }] } : value;
-      return entry.authors.map(({ id }) => ({ annotation: id, question, verdict, reason, correction }));
+      return entry.authors.map(({ id }) => ({
+        annotation: id,
+        question,
+        verdict,
+        reason,
+        correction,
+      }));
     });
   }
 }
@@ -176,7 +183,10 @@ function entriesFor(key, annotations) {
     const given = annotation.verdicts?.findLast(({ question }) => question === key);
     // One annotation stands by to carry the reviewer's answer to a question that nobody had.
     if (!value && !given && (key === PROPOSES || annotation !== judgeable)) continue;
-    const standing = given && { ...given, value: given.correction && valueIn(given.correction, key) };
+    const standing = given && {
+      ...given,
+      value: given.correction && valueIn(given.correction, key),
+    };
     const likeness = JSON.stringify([value, own, imported, standing?.verdict, standing?.value]);
     if (!entries.has(likeness)) {
       entries.set(likeness, { key, value, own, imported, standing, authors: [], flags: [] });

@@ -4,11 +4,18 @@ import { byId, pageData } from "../dom.js";
 import { questionColours, shortName } from "../palette.js";
 import { Highlighter } from "../text/highlighter.js";
 import { Passage } from "../text/passage.js";
-import * as page from "../workspace.js";
+import { bindControls } from "../workspace/keys.js";
+import * as page from "../workspace/page.js";
+import { askReason } from "../workspace/reason.js";
 import { Board } from "./board.js";
 import { authorNames, drawQuestions, questionText } from "./panel.js";
 
-const REASONS = ["Does not answer the question", "Too short", "Too long", "Another answer is better"];
+const REASONS = [
+  "Does not answer the question",
+  "Too short",
+  "Too long",
+  "Another answer is better",
+];
 const RETURN_REASONS = [...REASONS.slice(0, 3), "Please read the abstract again"];
 
 const config = pageData();
@@ -69,7 +76,7 @@ function judge(action) {
 
 async function decideWithReason(verdict, heading, choices) {
   if (!board.active?.value || board.active.own) return;
-  const reason = await page.askReason(heading, choices);
+  const reason = await askReason(heading, choices);
   if (reason) judge(() => board.decide(verdict, reason));
 }
 
@@ -167,7 +174,7 @@ function start() {
   exchange(async () => open(await fetchFirst()), start);
 }
 
-page.bindControls(highlighter, actions, {
+bindControls(highlighter, actions, {
   a: () => judge(() => board.accept()),
   "Shift+a": actions.acceptUnflagged,
   r: actions.reject,

@@ -1,14 +1,7 @@
 // Draws each question with the answers that workers gave to it.
 import { classes, el } from "../dom.js";
-import {
-  PROPOSES,
-  STATUS_NAMES,
-  TICKS_QUESTION,
-  VERDICT_NAMES,
-  keyButton,
-  quoteRow,
-  tickBoxes,
-} from "../workspace.js";
+import { PROPOSES, STATUS_NAMES, TICKS_QUESTION, VERDICT_NAMES } from "../workspace/names.js";
+import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
 
 export const questionText = (board, key) =>
   key === PROPOSES ? TICKS_QUESTION : board.questions.get(key).text;
@@ -51,7 +44,9 @@ function drawEntry(entry, view, actions) {
       "div",
       { class: "step-body" },
       drawValue(entry, isActive && !entry.own, view, actions),
-      decision?.value && entry.value && el("p", { class: "guideline" }, `Was: ${inWords(entry.value, view)}`),
+      decision?.value &&
+        entry.value &&
+        el("p", { class: "guideline" }, `Was: ${inWords(entry.value, view)}`),
       decision?.reason && el("p", { class: "guideline" }, decision.reason),
       isActive && !entry.own && drawControls(entry, decision, actions),
     ),
@@ -91,7 +86,9 @@ function drawControls(entry, decision, actions) {
     el(
       "p",
       { class: "guideline" },
-      isTicks ? "To correct it, change the ticks." : "To correct it, highlight again or drag an edge.",
+      isTicks
+        ? "To correct it, change the ticks."
+        : "To correct it, highlight again or drag an edge.",
     ),
   ];
 }

@@ -17,9 +17,13 @@ export class Highlighter extends Canvas {
     root.addEventListener("pointerup", (event) => this.#release(event));
     // The browser took the touch for a scroll.
     root.addEventListener("pointercancel", () => this.cancelGesture());
-    document.addEventListener("pointerdown", ({ target }) => {
-      if (this.passage && this.tapped !== null && !root.contains(target)) this.clearSelection();
-    }, { capture: true });
+    document.addEventListener(
+      "pointerdown",
+      ({ target }) => {
+        if (this.passage && this.tapped !== null && !root.contains(target)) this.clearSelection();
+      },
+      { capture: true },
+    );
   }
 
   load(passage) {
@@ -74,9 +78,12 @@ export class Highlighter extends Canvas {
 
   stepBySentence(step, extend) {
     const { sentences } = this.passage;
-    const stops = extend && step > 0 ? sentences.map((w) => this.passage.sentenceAround(w)[1]) : sentences;
+    const stops =
+      extend && step > 0 ? sentences.map((w) => this.passage.sentenceAround(w)[1]) : sentences;
     const target =
-      step > 0 ? stops.find((word) => word > this.cursor) : stops.findLast((word) => word < this.cursor);
+      step > 0
+        ? stops.find((word) => word > this.cursor)
+        : stops.findLast((word) => word < this.cursor);
     this.#moveCursor(target ?? this.cursor, extend);
   }
 
