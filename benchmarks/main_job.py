@@ -91,18 +91,18 @@ def report_times(label: str, milliseconds: list[float]) -> None:
 
 
 def report_annotation_page(page: Page, project: str) -> None:
-    page.goto(f"{project}annotate/")
-    page.locator(".chip-suggested").first.wait_for(timeout=120_000)
-    time.sleep(10)  # The rest of the queue's head gets its suggestions.
+    time.sleep(15)  # The head of the queue gets its suggestions.
     page.context.new_cdp_session(page).send("Network.clearBrowserCache")
     page.goto(f"{project}annotate/", wait_until="networkidle")
     print(f"Annotation page, cold: {page.evaluate(BYTES_LOADED) / 1000:.0f} KB")
-    times = []
+    times, prefilled = [], 0
     for _ in range(SUBMISSIONS):
+        prefilled += bool(page.locator(".chip-suggested").count())
         while page.locator(".step:not(.done)").count():
             is_empty = page.locator('.step.blank[aria-current]:not([data-key="proposes"])').count()
             page.keyboard.press("n" if is_empty else "Enter")
         times.append(page.evaluate(TIME_A_SUBMIT))
+    print(f"Papers that came with suggestions: {prefilled} of {SUBMISSIONS}")
     report_times("Submit to next paper on screen", times)
 
 

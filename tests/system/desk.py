@@ -16,6 +16,13 @@ _BOXES = """([quote, last]) => {
   return range.getBoundingClientRect().toJSON();
 }"""
 
+# Found and measured in one go, since each repaint replaces the elements.
+_MARK_EDGES = """(label) => {
+  const tag = [...document.querySelectorAll(".mark-tag")].find((t) => t.textContent === label);
+  const lines = [...tag.parentElement.querySelectorAll(".mark-line")];
+  return [lines[0].getBoundingClientRect().left, lines.at(-1).getBoundingClientRect().right];
+}"""
+
 
 def sign_up(page, link, name):
     page.goto(link)
@@ -82,11 +89,10 @@ class Desk:
 
     def expect_drawn(self, label, quote):
         """The mark with this label starts and ends where the quote does."""
-        mark = self.page.locator(".mark", has=self.page.get_by_text(label, exact=True))
-        first = mark.locator(".mark-line").first.bounding_box()
-        last = mark.locator(".mark-line").last.bounding_box()
-        assert abs(first["x"] - self.box(quote)["left"]) < 2
-        assert abs(last["x"] + last["width"] - self.box(quote, last=True)["right"]) < 2
+        expect(self.page.locator(".mark-tag").get_by_text(label, exact=True)).to_be_visible()
+        left, right = self.page.evaluate(_MARK_EDGES, label)
+        assert abs(left - self.box(quote)["left"]) < 2
+        assert abs(right - self.box(quote, last=True)["right"]) < 2
 
     def settle_the_rest(self):
         """Accepts what each open step holds, and says "no answer" where it holds nothing."""
