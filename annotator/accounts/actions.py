@@ -28,7 +28,7 @@ def create_user(name: str, password: str | None = None, *, is_owner: bool = Fals
         raise InvalidInput(
             f"{name!r:.80} cannot be a name. Use up to 150 letters, digits and . _ - + @."
         ) from None
-    if User.objects.filter(username__iexact=user.username).exists():
+    if User.objects.named(user.username).exists():
         raise InvalidInput(f"The name {name} is taken. Choose another.")
     user.save()
     return user

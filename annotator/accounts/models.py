@@ -7,8 +7,11 @@ from django.db.models.functions import Lower
 
 
 class UserManager(BaseUserManager["User"]):
+    def named(self, name: str | None) -> models.QuerySet["User"]:
+        return self.filter(username__iexact=name)
+
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(username__iexact=username)
+        return self.named(username).get()
 
 
 class User(AbstractBaseUser):

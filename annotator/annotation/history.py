@@ -7,7 +7,7 @@ from django.db.models import Count, Prefetch, QuerySet
 
 from annotator.annotation.leasing import own_assignments
 from annotator.annotation.models import Annotation, Assignment, AssignmentState
-from annotator.annotation.settling import current_annotations
+from annotator.annotation.settling import current_contributions
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat
 from modeling.labels import Labels
@@ -38,7 +38,7 @@ def verdict_counts(assignment: Assignment) -> dict[str, int]:
 def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dict[str, Any]]:
     """For each question that anyone answered: the best answer, and what each worker said."""
     best, text = paper.resolution, paper.abstract
-    contributions = [row.contribution() for row in current_annotations(paper)]
+    contributions = current_contributions(paper)
     wording = {PROPOSES: "What is proposed in this paper?"}
     wording |= {question.key: question.text for question in questionnaire.questions}
     rows = []

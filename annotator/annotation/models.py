@@ -50,8 +50,9 @@ class Assignment(models.Model):
     def __str__(self) -> str:
         return f"Assignment {self.pk}"
 
-    def current_annotation(self) -> "Annotation | None":
-        return self.annotations.filter(is_current=True).first() if self.submitted_at else None
+    def submitted(self) -> Contribution | None:
+        row = self.annotations.filter(is_current=True).first() if self.submitted_at else None
+        return row.contribution() if row else None
 
 
 class Annotation(models.Model):

@@ -19,8 +19,7 @@ def text_payload(paper: Paper) -> dict[str, Any]:
 
 
 def assignment_payload(assignment: Assignment) -> dict[str, Any]:
-    annotation = assignment.current_annotation()
-    submitted = annotation.contribution() if annotation else None
+    submitted = assignment.submitted()
     return {
         "id": assignment.pk,
         **text_payload(assignment.paper),

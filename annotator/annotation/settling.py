@@ -27,8 +27,12 @@ def current_annotations(paper: Paper) -> list[Annotation]:
     return list(paper.annotations.filter(is_current=True))
 
 
+def current_contributions(paper: Paper) -> list[Contribution]:
+    return [row.contribution() for row in current_annotations(paper)]
+
+
 def settle_and_save(paper: Paper, project: Project) -> None:
-    settled = settle(paper, [row.contribution() for row in current_annotations(paper)], project)
+    settled = settle(paper, current_contributions(paper), project)
     paper.save(update_fields=["best", "state"])
     reindex([settled])
 

@@ -49,8 +49,7 @@ def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignme
     if "revision" not in data:
         raise InvalidInput('A draft needs a "revision" above that of the assignment.')
     _advance_revision(assignment, data)
-    previous = assignment.current_annotation()
-    _check_editable(assignment, previous.contribution() if previous else None)
+    _check_editable(assignment, assignment.submitted())
     with suppress(PaperTaken):  # The draft is worth keeping even when the paper has gone.
         hold_slot(assignment, seat.project)
     assignment.draft = draft
@@ -65,8 +64,7 @@ def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     assignment = lock_assignment(seat, assignment_id)
     labels = parse_submission(data, assignment.paper.abstract, project.questionnaire)
     seconds = _parse_seconds(data, project.questionnaire)
-    previous_row = assignment.current_annotation()
-    previous = previous_row.contribution() if previous_row else None
+    previous = assignment.submitted()
     if previous and previous.labels == labels and assignment.state == AssignmentState.SUBMITTED:
         if assignment.draft:  # The worker changed their mind, and changed it back.
             _advance_revision(assignment, data)

@@ -1,6 +1,6 @@
 // Draws the checkbox and the questions.
 import { classes, el } from "../dom.js";
-import { PROPOSES, STATUS_NAMES, TICKS_QUESTION, VERDICT_NAMES } from "../workspace/names.js";
+import { PROPOSES, STATUS_NAMES, VERDICT_NAMES, questionText } from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
 
 const PROGRESS_NAMES = {
@@ -10,9 +10,6 @@ const PROGRESS_NAMES = {
   blank: "to do",
 };
 const CONFIRM_LABELS = { done: "Next", suggested: "Accept", returned: "Keep it" };
-
-export const questionText = (sheet, key) =>
-  key === PROPOSES ? TICKS_QUESTION : sheet.questions.get(key).text;
 
 /** `view` has the sheet, the passage, the colours, the verdicts, and whether it is editable. */
 export function drawSteps(view, actions) {

@@ -5,10 +5,11 @@ import { questionColours, shortName } from "../palette.js";
 import { Highlighter } from "../text/highlighter.js";
 import { Passage } from "../text/passage.js";
 import { bindControls } from "../workspace/keys.js";
+import { questionText } from "../workspace/names.js";
 import * as page from "../workspace/page.js";
 import { askReason } from "../workspace/reason.js";
 import { Board } from "./board.js";
-import { authorNames, drawQuestions, questionText } from "./panel.js";
+import { authorNames, drawQuestions } from "./panel.js";
 
 const REASONS = [
   "Does not answer the question",

@@ -1,10 +1,7 @@
 // Draws each question with the answers that workers gave to it.
 import { classes, el } from "../dom.js";
-import { PROPOSES, STATUS_NAMES, TICKS_QUESTION, VERDICT_NAMES } from "../workspace/names.js";
+import { PROPOSES, STATUS_NAMES, VERDICT_NAMES, questionText } from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
-
-export const questionText = (board, key) =>
-  key === PROPOSES ? TICKS_QUESTION : board.questions.get(key).text;
 
 export const authorNames = ({ authors, value }) =>
   value ? authors.map(({ worker }) => worker || "imported").join(", ") : "Not asked of any worker";

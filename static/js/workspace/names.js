@@ -7,3 +7,6 @@ export const VERDICT_NAMES = {
 };
 export const PROPOSES = "proposes";
 export const TICKS_QUESTION = "What is proposed in this paper?";
+
+export const questionText = ({ questions }, key) =>
+  key === PROPOSES ? TICKS_QUESTION : questions.get(key).text;

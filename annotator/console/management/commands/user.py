@@ -28,7 +28,7 @@ class Command(PaperlightCommand):
     def handle(self, action: str, **options: Any) -> None:
         if action == "add":
             self._add(options["names"], options["project"], options["role"])
-        elif user := _find(options["name"]):
+        elif user := User.objects.named(options["name"]).first():
             self.stdout.write(full_url(set_password_path(user)))
         else:
             raise InvalidInput(f"There is no user {options['name']!r}.")
@@ -37,7 +37,7 @@ class Command(PaperlightCommand):
         seat, tokens = operator_seat(slug), {}
         with transaction.atomic():
             for name in names:
-                user = _find(name) or create_user(name)
+                user = User.objects.named(name).first() or create_user(name)
                 set_role(seat, user, role)
                 tokens[user] = issue_token(user)
         for user in tokens:
@@ -45,7 +45,3 @@ class Command(PaperlightCommand):
                 self.stderr.write(f"{user} sets a password at {full_url(set_password_path(user))}")
         for user, token in tokens.items():
             self.stdout.write(f"{user} {token}")
-
-
-def _find(name: str) -> User | None:
-    return User.objects.filter(username__iexact=name).first()
