@@ -5,16 +5,17 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from annotator.accounts import views as accounts
 from annotator.annotation import api as annotation_api
 from annotator.annotation import views as annotation
+from annotator.dashboard import urls as dashboard_urls
 from annotator.datasets import api as datasets_api
 from annotator.datasets import views as datasets
 from annotator.jobs import api as jobs_api
-from annotator.learning import api as learning_api
-from annotator.learning import views as learning
+from annotator.learning import urls as learning_urls
 from annotator.papers import api as papers_api
 from annotator.papers import views as papers
 from annotator.projects import api as projects_api
 from annotator.projects import member_views as members
 from annotator.projects import views as projects
+from annotator.questionnaires import urls as questionnaire_urls
 from annotator.review import api as review_api
 from annotator.review import views as review
 
@@ -37,7 +38,9 @@ _project_pages = [
     path("review/<int:number>/", review.review, name="review_paper"),
     path("export/", datasets.export_page, name="export"),
     path("statistics/", datasets.statistics_page, name="statistics"),
-    path("models/", learning.models_page, name="models"),
+    *dashboard_urls.pages,
+    *learning_urls.pages,
+    *questionnaire_urls.pages,
 ]
 
 _project_api = [
@@ -50,9 +53,10 @@ _project_api = [
     path("review/<int:number>/", review_api.review),
     path("export/", datasets_api.export),
     path("statistics/", datasets_api.statistics),
-    path("models/", learning_api.versions),
-    path("train/", learning_api.train),
     path("jobs/<int:job_id>/", jobs_api.job),
+    *dashboard_urls.api,
+    *learning_urls.api,
+    *questionnaire_urls.api,
 ]
 
 _api: list[URLPattern | URLResolver] = [

@@ -9,8 +9,10 @@ from typing import Any
 
 from modeling.extractors.base import Example, Prediction
 from modeling.labels import Status
+from modeling.text import Span
 
 _WITHOUT_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_WORD = re.compile(r"\w+")
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
 
@@ -72,3 +74,26 @@ def _summarize(scores: Sequence[tuple[float, float]]) -> dict[str, Any]:
 
 def _percent(values: Sequence[float]) -> float | None:
     return 100 * fmean(values) if values else None
+
+
+def overlap(text: str, predicted: Sequence[Span], gold: Sequence[Span]) -> float:
+    """F1 from 0 to 1 over the words that either side marks, each at its place in `text`."""
+    ours, theirs = _marked_words(text, predicted), _marked_words(text, gold)
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
+
+
+def answer_scores(example: Example, prediction: Prediction) -> dict[str, float]:
+    """How right the model is on each known answer, from 0 to 1. Versions compete on this.
+
+    All spans count. Where there is nothing to mark, the model is right if it suggests nothing.
+    """
+    scores = {}
+    for key, answer in example.labels.answers.items():
+        guess = prediction.guesses.get(key)
+        spans = guess.spans if guess and (answer.spans or guess.suggested) else ()
+        scores[key] = overlap(example.text, spans, answer.spans)
+    return scores
+
+
+def _marked_words(text: str, spans: Sequence[Span]) -> set[int]:
+    return {word.start() for span in spans for word in _WORD.finditer(text, *span)}

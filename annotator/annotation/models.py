@@ -39,6 +39,7 @@ class Assignment(models.Model):
     draft = models.JSONField(null=True)
     # A copy of what was shown, so that a new model changes nothing under a worker's hands.
     suggestions = models.JSONField(null=True)
+    blind = models.BooleanField(default=False)  # Its worker is shown no suggestions.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["paper", "worker"], name="never_twice")]

@@ -17,7 +17,10 @@ class Lane(models.TextChoices):
 class JobKind(models.TextChoices):
     IMPORT = "import"
     SUGGEST = "suggest"
-    TRAIN = "train"
+    REFIT = "refit"  # The quick learner.
+    TRAIN = "train"  # Any other model.
+    ORDER = "order"  # Chooses what to label next.
+    CURVE = "curve"  # Measures the learning curve.
 
 
 class JobState(models.TextChoices):
@@ -65,7 +68,7 @@ class Job(models.Model):
 
     @property
     def lane(self) -> Lane:
-        return Lane.LONG if self.kind == JobKind.TRAIN else Lane.SHORT
+        return Lane.LONG if self.kind in (JobKind.TRAIN, JobKind.CURVE) else Lane.SHORT
 
     @property
     def is_active(self) -> bool:

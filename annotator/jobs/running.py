@@ -22,6 +22,9 @@ from modeling.extractors.base import Progress
 HANDLERS: dict[str, str] = {
     JobKind.IMPORT: "annotator.papers.importing:run_import",
     JobKind.SUGGEST: "annotator.learning.suggesting:run_suggesting",
+    JobKind.ORDER: "annotator.learning.ordering:run_ordering",
+    JobKind.CURVE: "annotator.dashboard.curve:run_curve",
+    JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",
 }
 PROGRESS_SECONDS = 0.5

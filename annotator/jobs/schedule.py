@@ -1,7 +1,9 @@
 """What the scheduler checks every few seconds. Requests never start a model themselves."""
 
 from annotator.annotation.leasing import expire_leases
+from annotator.dashboard.curve import curve_if_due
 from annotator.jobs.queueing import recover_jobs
+from annotator.learning.ordering import order_if_due
 from annotator.learning.suggesting import suggest_if_due
 from annotator.learning.training import train_if_due
 from annotator.projects.models import Project
@@ -13,3 +15,5 @@ def tick() -> None:
     for project in Project.objects.all():
         train_if_due(project)
         suggest_if_due(project)
+        order_if_due(project)
+        curve_if_due(project)

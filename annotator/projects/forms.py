@@ -36,7 +36,16 @@ class NewProjectForm(forms.Form):
             raise forms.ValidationError(str(error)) from None
 
 
-SETTINGS = ["name", "solo", "annotations_per_paper", "lease_minutes", "retrain_after"]
+SETTINGS = [
+    "name",
+    "solo",
+    "annotations_per_paper",
+    "lease_minutes",
+    "retrain_after",
+    "model_name",
+    "blind_percent",
+    "queue_order",
+]
 
 
 class SettingsForm(forms.Form):

@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from annotator.accounts.models import User
+from modeling.extractors import EXTRACTORS
 from modeling.questionnaire import Questionnaire
 
 
@@ -15,6 +16,17 @@ class Role(models.TextChoices):
     WORKER = "worker"
     REVIEWER = "reviewer"
     MANAGER = "manager"
+
+
+class QueueOrder(models.TextChoices):
+    RANDOM = "random", "At random"
+    UNCERTAINTY = "uncertainty", "Papers that the model is least sure of first"
+    DIVERSE = "diverse", "Unsure papers first, spread over topics"
+
+
+def model_choices() -> list[tuple[str, str]]:
+    """A function, so that a new extractor needs no migration."""
+    return [("", "The best for the answers at hand"), *((name, name) for name in EXTRACTORS)]
 
 
 def _between(lowest: int, highest: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -50,6 +62,20 @@ class Project(models.Model):
         default=40,
         validators=_between(0, 1_000_000),
         help_text="A paper gives about eight answers. 0 turns automatic training off.",
+    )
+    model_name = models.CharField("Model", max_length=64, blank=True, choices=model_choices)
+    blind_percent = models.PositiveIntegerField(
+        "Percent of papers shown without suggestions",
+        default=10,
+        validators=_between(0, 100),
+        help_text="Their answers test the model, and show what its suggestions change.",
+    )
+    queue_order = models.CharField(
+        "Order of papers",
+        max_length=16,
+        choices=QueueOrder,
+        default=QueueOrder.DIVERSE,
+        help_text="A share of the papers is always drawn at random.",
     )
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

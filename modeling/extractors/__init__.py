@@ -6,10 +6,16 @@ from typing import cast
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Extractor
 
+QUICK = "quick"
+TRANSFORMER = "transformer"
 EXTRACTORS = {
+    QUICK: "modeling.extractors.quick:QuickLearner",
+    TRANSFORMER: "modeling.extractors.transformer:Transformer",
     "fasttext-crf": "modeling.extractors.fasttext_crf:FastTextCrf",
 }
 DEFAULT_EXTRACTOR = "fasttext-crf"
+# With fewer answers, the transformer adds nothing to the quick learner that it includes.
+ANSWERS_FOR_A_TRANSFORMER = 300
 
 
 def check_extractor_name(name: str) -> None:

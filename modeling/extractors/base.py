@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+from modeling.errors import InvalidInput
 from modeling.labels import Answer, Labels, Status
 from modeling.questionnaire import Questionnaire
 from modeling.text import Span
@@ -19,6 +20,26 @@ class Example:
     labels: Labels
 
 
+DEFAULT_ENCODER = "deepset/tinyroberta-squad2"
+DEFAULT_READER = "deepset/tinyroberta-squad2"
+
+
+class ModelUnavailable(InvalidInput):
+    """A pretrained model could not be downloaded or read. The message names it and the cause."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each extractor uses those that concern it. A name is one on Hugging Face, or a folder."""
+
+    encoder: str = DEFAULT_ENCODER  # What the transformer starts from.
+    reader: str = ""  # Answers the questions that have few answers yet. Empty for none.
+    base: Path | None = None  # A saved transformer for the quick learner to build on.
+
+
+NO_OPTIONS = Options()
+
+
 @dataclass(frozen=True)
 class Guess:
     """The best answer to one question, given even when the model is unsure."""
@@ -26,6 +47,8 @@ class Guess:
     spans: tuple[Span, ...]  # Best first, on token edges; at most the question's `max_spans`.
     confidence: float
     suggested: bool  # Whether it is worth showing to a worker, once the question is asked.
+    alternatives: tuple[Span, ...] = ()  # The next best spans, best first.
+    uncertainty: float = 0.0  # For choosing what to label. It does not grow with a text's length.
 
 
 @dataclass(frozen=True)
@@ -44,6 +67,7 @@ class Prediction:
                     ).to_json(text),
                     "confidence": round(guess.confidence, 4),
                     "suggested": guess.suggested,
+                    "alternatives": [span._asdict() for span in guess.alternatives],
                 }
                 for key, guess in self.guesses.items()
             ],
@@ -59,7 +83,12 @@ class Extractor(Protocol):
         *,
         seed: int,
         progress: Progress,
+        options: Options = NO_OPTIONS,
     ) -> Self: ...
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a record of this training should say about how it was done."""
 
     @classmethod
     def load(cls, folder: Path) -> Self: ...

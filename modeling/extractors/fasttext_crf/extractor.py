@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Self
+from typing import Any, Self
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from modeling.extractors.base import Example, Guess, Prediction, Progress
+from modeling.extractors.base import NO_OPTIONS, Example, Guess, Options, Prediction, Progress
 from modeling.extractors.fasttext_crf.decoding import best_runs
 from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence, read_sentences
 from modeling.extractors.fasttext_crf.features import Vocabulary
@@ -50,6 +50,7 @@ class FastTextCrf:
         *,
         seed: int,
         progress: Progress,
+        options: Options = NO_OPTIONS,
     ) -> Self:
         with _one_thread():
             papers = _read(examples, questionnaire, seed, _part(progress, 0.0, 0.05))
@@ -67,6 +68,10 @@ class FastTextCrf:
         ]
         progress(1.0, "Trained")
         return cls(questionnaire, sorter, ranker, tagger, ticks, answers_seen)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"max_training_words": MAX_TRAINING_WORDS, "min_confidence": MIN_CONFIDENCE}
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         with _one_thread(), torch.inference_mode():
@@ -102,7 +107,12 @@ class FastTextCrf:
                 likely = self._likely_spans(paper, index, holds[index])
                 spans += [span for span in likely if not span.overlaps(best)]
             suggested = confidence >= MIN_CONFIDENCE
-            guesses[question.key] = Guess(tuple(spans[: question.max_spans]), confidence, suggested)
+            guesses[question.key] = Guess(
+                tuple(spans[: question.max_spans]),
+                confidence,
+                suggested,
+                uncertainty=1 - confidence,
+            )
         return guesses
 
     def _likely_spans(self, paper: list[Sentence], question: int, holds: Tensor) -> list[Span]:

@@ -1,0 +1,4 @@
+from annotator.projects.models import Project
+
+
+def order_if_due(project: Project) -> None: ...
