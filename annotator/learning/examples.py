@@ -2,29 +2,83 @@
 
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef, Subquery
+
+from annotator.annotation.models import Annotation, Assignment
 from annotator.papers.models import PaperState
 from annotator.projects.models import Project
 from modeling.extractors.base import Example
+from modeling.holdout import is_held_out
 from modeling.labels import Labels
+from modeling.questionnaire import Questionnaire
 
-HELD_OUT_ONE_IN = 10
 # With fewer papers than this, a score would say nothing and each paper is missed.
 FEWEST_TO_HOLD_OUT = 20
+FEWEST_TEST_ANSWERS = 50
 
 
 class Split(NamedTuple):
-    training: list[Example]
-    held_out: list[Example]
+    training: list[Example]  # In the order in which they were first answered.
+    held_out: list[Example]  # The test set.
+
+
+class LabelledPaper(NamedTuple):
+    text_hash: str
+    example: Example
+    is_blind: bool  # Nobody who submitted it was shown suggestions.
+
+
+class Sides(NamedTuple):
+    training: list[LabelledPaper]
+    test: list[LabelledPaper]
 
 
 def labelled_examples(project: Project) -> Split:
-    """Each paper's best label. The text's hash decides its side, so it never changes sides."""
-    split = Split([], [])
-    papers = project.papers.exclude(state=PaperState.NEW).order_by("pk")
-    for abstract, best, text_hash in papers.values_list("abstract", "best", "text_hash").iterator():
-        if best.get("answers"):
-            side = split.training if int(text_hash, 16) % HELD_OUT_ONE_IN else split.held_out
-            side.append(Example(abstract, Labels.from_json(best)))
-    if len(split.training) < FEWEST_TO_HOLD_OUT:
-        return Split(split.training + split.held_out, [])
-    return split
+    training, test = labelled_sides(project)
+    return Split([paper.example for paper in training], [paper.example for paper in test])
+
+
+def labelled_sides(project: Project) -> Sides:
+    """The text's hash decides a paper's side, so it never changes sides.
+
+    Answers made from suggestions flatter a model, so they test it only while too few are blind.
+    """
+    papers = _labelled_papers(project)
+    training = [paper for paper in papers if not is_held_out(paper.text_hash)]
+    if len(training) < FEWEST_TO_HOLD_OUT:
+        return Sides(papers, [])
+    held_out = [paper for paper in papers if is_held_out(paper.text_hash)]
+    blind = [paper for paper in held_out if paper.is_blind]
+    return Sides(training, blind if count_answers(blind) >= FEWEST_TEST_ANSWERS else held_out)
+
+
+def count_answers(papers: list[LabelledPaper]) -> int:
+    return sum(len(paper.example.labels.answers) for paper in papers)
+
+
+def _labelled_papers(project: Project) -> list[LabelledPaper]:
+    """Each paper's best label."""
+    annotations = Annotation.objects.filter(paper=OuterRef("pk")).order_by("pk")
+    assisted = Assignment.objects.filter(
+        paper=OuterRef("pk"), submitted_at__isnull=False, suggestions__isnull=False, blind=False
+    )
+    # Naming the states lets the index pass over the papers that nobody has answered.
+    answered = project.papers.filter(state__in=set(PaperState.values) - {PaperState.NEW})
+    rows = (
+        answered.annotate(assisted=Exists(assisted))
+        .order_by(Subquery(annotations.values("pk")[:1]))
+        .values_list("text_hash", "abstract", "best", "assisted")
+    )
+    papers = []
+    for text_hash, abstract, best, was_assisted in rows.iterator():
+        labels = _still_asked(Labels.from_json(best), project.questionnaire)
+        if labels.answers:
+            papers.append(LabelledPaper(text_hash, Example(abstract, labels), not was_assisted))
+    return papers
+
+
+def _still_asked(labels: Labels, questionnaire: Questionnaire) -> Labels:
+    return Labels(
+        {kind: tick for kind, tick in labels.ticks.items() if kind in questionnaire.proposal_types},
+        {key: answer for key, answer in labels.answers.items() if key in questionnaire.by_key},
+    )

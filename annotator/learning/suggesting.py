@@ -87,5 +87,5 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
 
 def _content(prediction: Prediction, text: str, version: ModelVersion) -> dict[str, Any]:
     content = prediction.to_json(text)
-    content["answers"] = [a for a in content["answers"] if a["suggested"] and a["spans"]]
+    content["answers"] = [a for a in content["answers"] if a["spans"]]
     return content | {"model_version": version.number} if any(content.values()) else {}
