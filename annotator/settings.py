@@ -9,6 +9,7 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from annotator.home import prepare_home, secret_key
+from modeling.extractors.base import DEFAULT_ENCODER, DEFAULT_READER
 
 DATA_FOLDER = prepare_home()
 SECRET_KEY = secret_key(DATA_FOLDER)
@@ -53,6 +54,10 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
+
+# Pretrained models, each a name on Hugging Face or a folder. An empty value turns it off.
+ENCODER = os.environ.get("PAPERLIGHT_ENCODER", DEFAULT_ENCODER).strip()
+READER = os.environ.get("PAPERLIGHT_READER", DEFAULT_READER).strip()
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -10,6 +10,9 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ.update(
     PAPERLIGHT_HOME=_home,
     PAPERLIGHT_URL="",
+    # Nothing is downloaded. The servers that system tests start inherit these too.
+    PAPERLIGHT_ENCODER="",
+    PAPERLIGHT_READER="",
     DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
     CELERY_BROKER_URL=os.environ.get("TEST_BROKER_URL", ""),
 )

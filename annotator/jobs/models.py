@@ -32,6 +32,7 @@ class JobState(models.TextChoices):
 
 
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
+TRAININGS = (JobKind.REFIT, JobKind.TRAIN)
 SILENCE_MEANS_DEAD = timedelta(seconds=7)
 
 
@@ -54,7 +55,11 @@ class Job(models.Model):
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "kind", "id"]), models.Index(fields=["state"])]
+        indexes = [
+            models.Index(fields=["project", "kind", "id"]),
+            models.Index(fields=["project", "kind", "state"]),
+            models.Index(fields=["state"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", "kind"],
@@ -93,6 +98,10 @@ class Runner(models.Model):
 def lane_is_alive(lane: Lane) -> bool:
     recently = timezone.now() - SILENCE_MEANS_DEAD
     return Runner.objects.filter(lane=lane, seen_at__gt=recently).exists()
+
+
+def active_jobs(project: Project, *kinds: JobKind) -> models.QuerySet[Job]:
+    return project.jobs.filter(kind__in=kinds, state__in=ACTIVE).order_by("pk")
 
 
 def latest_job(project: Project, kind: JobKind) -> Job | None:

@@ -3,6 +3,8 @@
 import os
 import sys
 import warnings
+from contextlib import suppress
+from pathlib import Path
 
 import django
 
@@ -11,6 +13,8 @@ TRAINING_NICENESS = 10
 
 
 def main(role: str) -> None:
+    # Threads that spin while they wait would take the cores from the other lane.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     django.setup()
     from annotator.jobs.celery import app
     from annotator.jobs.heartbeat import heartbeat, runner_name
@@ -20,7 +24,7 @@ def main(role: str) -> None:
         app.start(["--quiet", "beat", "--loglevel=warning"])
         return
     if role == Lane.LONG:
-        os.nice(TRAINING_NICENESS)
+        _lower_priority()
         pool = ["--pool=solo", "--prefetch-multiplier=1"]
     else:
         # Threads share one copy of each model. With a limit on prefetching, Celery pauses for
@@ -31,6 +35,14 @@ def main(role: str) -> None:
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     with heartbeat(runner_name(), role):
         app.start(["--quiet", "worker", f"--queues={role}", "--loglevel=warning", *pool, *alone])
+
+
+def _lower_priority() -> None:
+    os.nice(TRAINING_NICENESS)
+    # Desktop Linux shares the CPU evenly between sessions, and this process leads its own.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(TRAINING_NICENESS))
 
 
 if __name__ == "__main__":

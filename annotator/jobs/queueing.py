@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotator.jobs.models import Job, JobKind, JobState, Runner, lane_is_alive
+from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, Runner, lane_is_alive
 from annotator.projects.access import Seat
 
 REDELIVER_AFTER = timedelta(seconds=4)
@@ -23,6 +23,12 @@ def queue_job(seat: Seat, kind: JobKind, **arguments: Any) -> Job:
     job = seat.project.jobs.create(kind=kind, arguments=arguments, created_by=seat.user)
     transaction.on_commit(lambda: _deliver(job))
     return job
+
+
+def cancel_jobs(jobs: QuerySet[Job], **result: Any) -> int:
+    """A running job stops at its next report, and nothing that it writes from now on counts."""
+    active = jobs.filter(state__in=ACTIVE)
+    return active.update(state=JobState.CANCELLED, result=result, finished_at=timezone.now())
 
 
 def recover_jobs() -> None:

@@ -4,8 +4,8 @@ from annotator.annotation.leasing import expire_leases
 from annotator.dashboard.curve import curve_if_due
 from annotator.jobs.queueing import recover_jobs
 from annotator.learning.ordering import order_if_due
+from annotator.learning.planning import train_if_due
 from annotator.learning.suggesting import suggest_if_due
-from annotator.learning.training import train_if_due
 from annotator.projects.models import Project
 
 

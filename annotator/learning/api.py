@@ -5,26 +5,48 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs.api import JobSerializer
+from annotator.learning.actions import cancel_training, pin_version, queue_training, unpin_version
 from annotator.learning.models import ModelVersion
-from annotator.learning.training import queue_training
+from annotator.learning.serving import listed_versions
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
 from annotator.web.json import body
 from modeling.verdicts import plain_text
 
+VERSIONS_LISTED = 100
+
 
 class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
+    base = serializers.IntegerField(
+        source="base.number", allow_null=True, help_text="The version that it was refitted on."
+    )
+
     class Meta:
         model = ModelVersion
-        fields = ["number", "name", "is_serving", "papers", "answers", "seconds", "scores"]
+        fields = [
+            *("number", "name", "created_at", "is_serving", "pinned_at", "has_files"),
+            *("base", "settings", "seed", "seconds", "papers", "answers", "data_hash"),
+            *("questionnaire_hash", "scored_on", "scores", "served_when_new", "reason"),
+        ]
 
 
-@extend_schema(operation_id="list_models", responses=VersionSerializer(many=True))
+class _VersionsQuery(serializers.Serializer[None]):
+    before = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**31 - 1, help_text="Only lower numbers."
+    )
+
+
+@extend_schema(
+    operation_id="list_models", parameters=[_VersionsQuery], responses=VersionSerializer(many=True)
+)
 @api_view(["GET"])
 def versions(request: Request, slug: str) -> Response:
-    """The project's model versions, newest first."""
+    """The newest 100 versions, and older ones that still have their weights. Newest first."""
     project = take_seat(request, slug, Role.MANAGER).project
-    return Response(VersionSerializer(project.versions.all(), many=True).data)
+    query = _VersionsQuery(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    listed = listed_versions(project, VERSIONS_LISTED, query.validated_data.get("before"))
+    return Response(VersionSerializer(listed, many=True).data)
 
 
 @extend_schema(
@@ -34,8 +56,32 @@ def versions(request: Request, slug: str) -> Response:
 )
 @api_view(["POST"])
 def train(request: Request, slug: str) -> Response:
-    """Queues a training, or gives the one under way."""
+    """Queues a training, or gives the one under way. No model means the best for the answers."""
     seat = take_seat(request, slug, Role.MANAGER)
     return Response(
         JobSerializer(queue_training(seat, plain_text(body(request), "model"))).data, 202
     )
+
+
+@extend_schema(operation_id="cancel_training", request=None, responses=JobSerializer)
+@api_view(["POST"])
+def cancel(request: Request, slug: str, job_id: int) -> Response:
+    """Stops a training. It does not start again by itself until more answers have come."""
+    seat = take_seat(request, slug, Role.MANAGER)
+    return Response(JobSerializer(cancel_training(seat, job_id)).data)
+
+
+@extend_schema(operation_id="pin_model", request=None, responses=VersionSerializer)
+@api_view(["POST"])
+def pin(request: Request, slug: str, version: int) -> Response:
+    """Puts a version in service, and pauses automatic training while it is pinned."""
+    seat = take_seat(request, slug, Role.MANAGER)
+    return Response(VersionSerializer(pin_version(seat, version)).data)
+
+
+@extend_schema(operation_id="unpin_model", request=None, responses=VersionSerializer)
+@api_view(["POST"])
+def unpin(request: Request, slug: str, version: int) -> Response:
+    """Lets automatic training go on."""
+    seat = take_seat(request, slug, Role.MANAGER)
+    return Response(VersionSerializer(unpin_version(seat, version)).data)

@@ -1,7 +1,9 @@
 """What a model learns from, and what it is scored on."""
 
+from hashlib import blake2b
 from typing import NamedTuple
 
+import orjson
 from django.db.models import Exists, OuterRef, Subquery
 
 from annotator.annotation.models import Annotation, Assignment
@@ -26,6 +28,11 @@ class LabelledPaper(NamedTuple):
     text_hash: str
     example: Example
     is_blind: bool  # Nobody who submitted it was shown suggestions.
+
+    @property
+    def example_hash(self) -> str:
+        """Changes when the paper's answers do."""
+        return digest([self.text_hash, self.example.labels.to_json()])
 
 
 class Sides(NamedTuple):
@@ -54,6 +61,10 @@ def labelled_sides(project: Project) -> Sides:
 
 def count_answers(papers: list[LabelledPaper]) -> int:
     return sum(len(paper.example.labels.answers) for paper in papers)
+
+
+def digest(data: object) -> str:
+    return blake2b(orjson.dumps(data), digest_size=16).hexdigest()
 
 
 def _labelled_papers(project: Project) -> list[LabelledPaper]:

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from annotator.learning.fitting import fit_to_questionnaire
 from annotator.learning.models import ModelVersion, serving_version
 from annotator.papers.matching import record_to_paper
 from annotator.projects.access import Seat
@@ -13,7 +14,7 @@ from annotator.projects.models import Role
 from crawler.records import PaperRecord
 from modeling.errors import InvalidInput
 from modeling.extractors import check_extractor_name, extractor_class
-from modeling.extractors.base import Extractor
+from modeling.extractors.base import Extractor, ModelUnavailable
 
 BATCH = 256
 
@@ -21,6 +22,8 @@ BATCH = 256
 def load_extractor(version: ModelVersion) -> Extractor:
     try:
         return _load(version.name, version.folder)
+    except ModelUnavailable:
+        raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
         raise InvalidInput(f"{version} cannot be loaded: {error!r:.200}. Train again.") from error
 
@@ -30,18 +33,13 @@ def _load(name: str, folder: Path) -> Extractor:
     return extractor_class(name).load(folder)
 
 
-def choose_version(seat: Seat, name: str | None) -> ModelVersion:
+def choose_version(seat: Seat, name: str | None) -> ModelVersion | None:
     """The named model's newest version, or the one that serves."""
     seat.require(Role.MANAGER)
-    project = seat.project
-    if name:
-        check_extractor_name(name)
-    version = project.versions.filter(name=name).first() if name else serving_version(project)
-    if version is None:
-        raise InvalidInput(
-            f"No model is trained yet. Run: paperlight train --project {project.slug}"
-        )
-    return version
+    if not name:
+        return serving_version(seat.project)
+    check_extractor_name(name)
+    return seat.project.versions.filter(name=name).first()
 
 
 def predict_records(
@@ -52,4 +50,5 @@ def predict_records(
         predictions = extractor.predict([record.abstract for record in batch])
         for record, prediction in zip(batch, predictions, strict=True):
             paper = record_to_paper(record, version.project)
-            yield paper.to_json() | prediction.to_json(paper.abstract)
+            answers = prediction.to_json(paper.abstract)
+            yield paper.to_json() | fit_to_questionnaire(answers, version.project.questionnaire)

@@ -1,5 +1,6 @@
 """Stores suggestions ahead of the workers, so that no request ever waits for a model."""
 
+import time
 from datetime import timedelta
 from typing import Any
 
@@ -11,17 +12,25 @@ from annotator.annotation.models import Assignment, AssignmentState
 from annotator.jobs.models import Job, JobKind, JobState, latest_job
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
-from annotator.learning.models import ModelVersion, Suggestion, serving_version
+from annotator.learning.fitting import fit_to_questionnaire
+from annotator.learning.models import ModelVersion, Pretrained, Suggestion, serving_version
+from annotator.learning.planning import replace_unloadable
 from annotator.learning.predicting import load_extractor
+from annotator.learning.pretrained import record_outage
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat
 from annotator.projects.models import Project
-from modeling.extractors.base import Prediction
+from modeling.errors import InvalidInput
+from modeling.extractors.base import Extractor, ModelUnavailable, Prediction
 
 # A job starts when one of the next LOW_WATER papers lacks suggestions, and fills HIGH_WATER.
-LOW_WATER = 100
-HIGH_WATER = 300
-BATCH = 50
+LOW_WATER = 50
+HIGH_WATER = 100
+# Batches begin small and grow to about BATCH_SECONDS, so even a slow model serves the head first.
+FIRST_BATCH = 2
+BATCH_SECONDS = 1
+# A job then makes way for those of other projects, and the scheduler starts the next.
+JOB_SECONDS = 20
 RETRY_AFTER = timedelta(minutes=2)
 
 
@@ -32,42 +41,73 @@ def suggest_if_due(project: Project) -> None:
     with transaction.atomic():
         project.lock()
         last = latest_job(project, JobKind.SUGGEST)
-        if last and (last.is_active or _failed_just_now(last, version)):
+        if serving_version(project) != version or (last and _stands_in_the_way(last, version)):
             return
-        project.jobs.filter(kind=JobKind.SUGGEST).delete()  # Only the newest is ever shown.
+        # Only the newest is ever shown. One that is at work for an older version loses its row.
+        project.jobs.filter(kind=JobKind.SUGGEST).delete()
         queue_job(Seat(project), JobKind.SUGGEST, version=version.pk)
 
 
 def run_suggesting(run: Run) -> None:
     version = run.job.project.versions.get(pk=run.job.arguments["version"])
     run.progress(0, "Loading the model")
-    extractor = load_extractor(version)
-    needy = _papers_in_need(version, HIGH_WATER)
-    for done in range(0, len(needy), BATCH):
-        run.progress(done / len(needy), "Writing suggestions")
-        texts = dict(
-            Paper.objects.filter(pk__in=needy[done : done + BATCH]).values_list("pk", "abstract")
-        )
+    extractor = _load_or_replace(version)
+    started, written, size = time.monotonic(), 0, FIRST_BATCH
+    # Asked again for each batch, as workers take papers and the queue is reordered meanwhile.
+    while time.monotonic() - started < JOB_SECONDS and (
+        needy := _papers_in_need(version, HIGH_WATER)
+    ):
+        run.progress(written / (written + len(needy)), "Writing suggestions")
+        texts = dict(Paper.objects.filter(pk__in=needy[:size]).values_list("pk", "abstract"))
         predictions = extractor.predict(list(texts.values()))
-        Suggestion.objects.bulk_create(
-            [
-                Suggestion(paper_id=pk, version=version, content=_content(guess, text, version))
-                for (pk, text), guess in zip(texts.items(), predictions, strict=True)
-            ],
-            update_conflicts=True,
-            unique_fields=["paper"],
-            update_fields=["version", "content"],
-        )
-    run.finish(result={"papers": len(needy)})
+        if not _store(version, texts, predictions):
+            break
+        written += len(texts)
+        papers_a_second = written / (time.monotonic() - started)
+        size = max(1, min(4 * size, int(papers_a_second * BATCH_SECONDS)))
+    run.finish(result={"papers": written})
 
 
-def _failed_just_now(job: Job, version: ModelVersion) -> bool:
-    return (
+def _load_or_replace(version: ModelVersion) -> Extractor:
+    row = ModelVersion.objects.filter(pk=version.pk)
+    try:
+        extractor = load_extractor(version)
+    except InvalidInput as error:
+        row.update(load_error=str(error))
+        if isinstance(error, ModelUnavailable) and version.reader:
+            record_outage(version.project, Pretrained.READER, version.reader, error)
+        replace_unloadable(version.project)
+        raise
+    if version.load_error:
+        row.update(load_error="")
+    return extractor
+
+
+@transaction.atomic
+def _store(version: ModelVersion, texts: dict[int, str], predictions: list[Prediction]) -> bool:
+    """False, and nothing stored, if the version no longer serves."""
+    version.project.lock()
+    if serving_version(version.project) != version:
+        return False
+    Suggestion.objects.bulk_create(
+        [
+            Suggestion(paper_id=pk, version=version, content=_content(guess, text, version))
+            for (pk, text), guess in zip(texts.items(), predictions, strict=True)
+        ],
+        update_conflicts=True,
+        unique_fields=["paper"],
+        update_fields=["version", "content"],
+    )
+    return True
+
+
+def _stands_in_the_way(job: Job, version: ModelVersion) -> bool:
+    failed_just_now = (
         job.state == JobState.FAILED
-        and job.arguments["version"] == version.pk
         and job.finished_at is not None
         and timezone.now() - job.finished_at < RETRY_AFTER
     )
+    return job.arguments["version"] == version.pk and (job.is_active or failed_just_now)
 
 
 def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
@@ -86,6 +126,6 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
 
 
 def _content(prediction: Prediction, text: str, version: ModelVersion) -> dict[str, Any]:
-    content = prediction.to_json(text)
+    content = fit_to_questionnaire(prediction.to_json(text), version.project.questionnaire)
     content["answers"] = [a for a in content["answers"] if a["spans"]]
     return content | {"model_version": version.number} if any(content.values()) else {}

@@ -1,117 +1,176 @@
-"""Decides when to train, trains, and puts the new version in service."""
+"""Runs a training job: trains a model, records it as a version, and has it judged."""
 
 import shutil
 import time
-import uuid
-from typing import Any
+from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Max
-from django.utils import timezone
 
-from annotator.annotation.models import BestAnswer
-from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, latest_job
-from annotator.jobs.queueing import queue_job
-from annotator.jobs.running import Run, foreground_run
-from annotator.learning.examples import labelled_examples
-from annotator.learning.models import ModelVersion, models_folder, serving_version
-from annotator.projects.access import Seat
-from annotator.projects.models import Project, Role
-from modeling.errors import InvalidInput
-from modeling.extractors import DEFAULT_EXTRACTOR, check_extractor_name, extractor_class
-from modeling.extractors.base import Progress
-from modeling.metrics import score_predictions
+from annotator.jobs.models import JobKind
+from annotator.jobs.running import Run
+from annotator.learning.examples import LabelledPaper, count_answers, digest, labelled_sides
+from annotator.learning.judging import (
+    Totals,
+    decide,
+    keep_totals,
+    sample_test_papers,
+    score_version,
+)
+from annotator.learning.models import ModelVersion, Pretrained, serving_version
+from annotator.learning.planning import UNAVAILABLE, follow_transformer
+from annotator.learning.pretrained import configured, end_outage, record_outage, usable
+from annotator.learning.recipes import Recipe, refit_recipe
+from annotator.learning.serving import new_folder_name, prune_weights, put_in_service
+from annotator.learning.suggesting import suggest_if_due
+from modeling.extractors import QUICK, TRANSFORMER, extractor_class
+from modeling.extractors.base import Extractor, ModelUnavailable, Options
+from modeling.holdout import is_held_out
 
-SEED = 0
-VERSIONS_KEPT_ON_DISK = 3
-# A large project would otherwise train without pause, for gains too small to measure.
-GROWTH_WORTH_TRAINING = 0.05
-
-
-def answers_until_training(project: Project) -> int | None:
-    """None if automatic training is off. A failed training also waits for new answers."""
-    if not project.retrain_after:
-        return None
-    last, version = latest_job(project, JobKind.TRAIN), serving_version(project)
-    grown = int(version.answers * GROWTH_WORTH_TRAINING) if version else 0
-    needed = max(project.retrain_after, grown)
-    seen = last.arguments["through"] if last else 0
-    return needed - BestAnswer.objects.filter(project=project, pk__gt=seen)[:needed].count()
-
-
-def train_if_due(project: Project) -> None:
-    busy = project.jobs.filter(kind__in=(JobKind.TRAIN, JobKind.IMPORT), state__in=ACTIVE)
-    if answers_until_training(project) == 0 and not busy.exists():
-        queue_training(Seat(project))
-
-
-@transaction.atomic
-def queue_training(seat: Seat, name: str | None = None) -> Job:
-    """Gives the job under way, if there is one."""
-    arguments = _arguments(seat, name)
-    seat.project.lock()
-    under_way = seat.project.jobs.filter(kind=JobKind.TRAIN, state__in=ACTIVE).first()
-    return under_way or queue_job(seat, JobKind.TRAIN, **arguments)
-
-
-def train_now(seat: Seat, name: str | None, watcher: Progress) -> ModelVersion:
-    """Takes the place of any training under way, which could only know less."""
-    with foreground_run(seat, JobKind.TRAIN, watcher, **_arguments(seat, name)) as run:
-        seat.project.jobs.filter(kind=JobKind.TRAIN, state__in=ACTIVE).exclude(
-            pk=run.job.pk
-        ).update(state=JobState.CANCELLED, finished_at=timezone.now())
-        return run_training(run)
+# Versions that agree in these are the same model.
+_INGREDIENTS = ("name", "base", "reader", "seed", "data_hash", "questionnaire_hash")
 
 
 def run_training(run: Run) -> ModelVersion:
-    project, name = run.job.project, run.job.arguments["model"]
-    run.record(step="Reading the answers", arguments=_arguments(Seat(project), name))
-    training, held_out = labelled_examples(project)
+    project, recipe = run.job.project, Recipe.of(run.job)
     started = time.monotonic()
-    extractor = extractor_class(name).train(
-        training, project.questionnaire, seed=SEED, progress=run.progress
-    )
-    version = ModelVersion(
-        project=project,
-        name=name,
-        folder_name=uuid.uuid4().hex,
-        seed=SEED,
-        papers=len(training),
-        answers=sum(len(example.labels.answers) for example in training),
-        seconds=time.monotonic() - started,
-    )
-    run.record(step="Scoring on held-out papers")
-    version.scores = score_predictions(held_out, extractor.predict([e.text for e in held_out]))
-    version.folder.mkdir(parents=True)
-    extractor.save(version.folder)
-    _put_in_service(version, run)
-    _prune_files(project)
+    project.refresh_from_db()
+    run.record(step="Reading the answers", arguments=recipe.arguments(project))
+    training, test = labelled_sides(project)
+    version, extractor = _train_what_can_be_had(run, recipe, training)
+    if extractor is None:
+        run.finish(result=run.job.result | {"version": version.number})
+        return version
+    version.settings = extractor.settings
+    if run.job.kind == JobKind.TRAIN:  # Minutes have passed.
+        test = labelled_sides(project).test
+    test = sample_test_papers(test)
+    totals = score_version(version, extractor, test, run)
+    try:
+        version.folder.mkdir(parents=True)
+        extractor.save(version.folder)
+        _publish(version, totals, test, run, started)
+    except Exception:
+        shutil.rmtree(version.folder, ignore_errors=True)
+        raise
+    if not run.job.foreground:
+        suggest_if_due(project)  # Now, and not at the scheduler's next look.
+    prune_weights(project)
     return version
 
 
-def _arguments(seat: Seat, name: str | None) -> dict[str, Any]:
-    seat.require(Role.MANAGER)
-    name = name or DEFAULT_EXTRACTOR
-    check_extractor_name(name)
-    newest = BestAnswer.objects.filter(project=seat.project).aggregate(id=Max("pk"))["id"]
-    if newest is None:
-        raise InvalidInput("There are no answers to learn from. Annotate or import some first.")
-    return {"model": name, "through": newest}
+def _train_what_can_be_had(
+    run: Run, recipe: Recipe, training: list[LabelledPaper]
+) -> tuple[ModelVersion, Extractor | None]:
+    """Does without each pretrained model that fails. No extractor means that nothing is new."""
+    project = run.job.project
+    encoder = recipe.encoder or configured(Pretrained.ENCODER)
+    reader = configured(Pretrained.READER) if recipe.by_hand else usable(project, Pretrained.READER)
+    while True:
+        version = _describe(run, recipe, training, reader)
+        if not recipe.by_hand and (twin := _twin_of(version)):
+            return twin, None
+        try:
+            extractor = _train(run, version, training, encoder)
+        except ModelUnavailable as error:
+            is_readers = reader != encoder and reader and reader in str(error)
+            if recipe.model == TRANSFORMER and not is_readers:
+                record_outage(project, Pretrained.ENCODER, encoder, error)
+                run.record(result=run.job.result | {UNAVAILABLE: True})
+                if not recipe.or_quick:
+                    raise
+                _warn(run, f"{error} The quick learner was trained instead.")
+                recipe = replace(recipe, model=QUICK, base=refit_recipe(project).base)
+                run.record(arguments=run.job.arguments | {"base": recipe.base})
+                reader = "" if reader == encoder else reader
+            elif reader:
+                record_outage(project, Pretrained.READER, reader, error)
+                _warn(run, f"{error} The model does without a reader.")
+                reader = ""
+            else:
+                raise
+        else:
+            end_outage(project, Pretrained.READER, reader)
+            if recipe.model == TRANSFORMER:
+                end_outage(project, Pretrained.ENCODER, encoder)
+            return version, extractor
 
 
-@transaction.atomic
-def _put_in_service(version: ModelVersion, run: Run) -> None:
+def _warn(run: Run, warning: str) -> None:
+    run.record(result=run.job.result | {"warnings": [*run.job.result.get("warnings", ()), warning]})
+
+
+def _describe(run: Run, recipe: Recipe, training: list[LabelledPaper], reader: str) -> ModelVersion:
+    project = run.job.project
+    base = project.versions.get(pk=recipe.base) if recipe.base else None
+    seen = {paper.text_hash for paper in training if is_held_out(paper.text_hash)}
+    return ModelVersion(
+        project=project,
+        name=recipe.model,
+        folder_name=new_folder_name(run.job),
+        base=base,
+        reader=reader,
+        seed=recipe.seed,
+        papers=len(training),
+        answers=count_answers(training),
+        data_hash=digest([paper.example_hash for paper in training]),
+        questionnaire_hash=project.questionnaire.revision,
+        question_keys=[question.key for question in project.questionnaire.in_use],
+        held_out_seen=sorted(seen.union(base.held_out_seen or () if base else ())),
+    )
+
+
+def _twin_of(version: ModelVersion) -> ModelVersion | None:
+    """Answers to held-out papers, and verdicts that change nothing, leave nothing to learn."""
+    if version.name != QUICK:
+        return None
+    serving = serving_version(version.project)
+    if serving is None or serving.load_error:
+        return None
+    newest = version.project.versions.filter(name=QUICK).first()
+    is_twin = newest and all(getattr(newest, key) == getattr(version, key) for key in _INGREDIENTS)
+    return newest if is_twin else None
+
+
+def _train(run: Run, version: ModelVersion, papers: list[LabelledPaper], encoder: str) -> Extractor:
+    model = extractor_class(version.name)
+    started = time.monotonic()
+    extractor = model.train(
+        [paper.example for paper in papers],
+        version.project.questionnaire,
+        seed=version.seed,
+        progress=run.progress,
+        options=Options(encoder, version.reader, version.base.folder if version.base else None),
+    )
+    version.seconds = time.monotonic() - started
+    return extractor
+
+
+def _publish(
+    version: ModelVersion, totals: Totals, test: list[LabelledPaper], run: Run, started: float
+) -> None:
+    """Judging may be slow, so it holds no lock, and begins again if another version got in."""
     project = version.project
-    project.lock()
-    newest = project.versions.first()
-    version.number, version.is_serving = newest.number + 1 if newest else 1, True
-    project.versions.update(is_serving=False)
-    version.save()
-    run.finish(result={"version": version.number})
+    while True:
+        project.refresh_from_db()
+        current = serving_version(project)
+        serves, version.reason = decide(version, totals, current, test, run)
+        version.served_when_new = serves
+        with transaction.atomic():
+            project.lock()
+            if _standing(serving_version(project)) != _standing(current):
+                continue
+            newest = project.versions.first()
+            version.number = newest.number + 1 if newest else 1
+            version.save()
+            keep_totals(version, totals)
+            if serves:
+                put_in_service(version)
+            outcome = {"version": version.number, "serves": serves, "reason": version.reason}
+            run.finish(result=run.job.result | outcome | {"seconds": time.monotonic() - started})
+            if version.name == TRANSFORMER:
+                follow_transformer(version, run.job)
+            return
 
 
-def _prune_files(project: Project) -> None:
-    """Also clears away whatever a training that was stopped had half written."""
-    kept = {version.folder for version in project.versions.all()[:VERSIONS_KEPT_ON_DISK]}
-    for folder in set(models_folder(project.pk).iterdir()) - kept:
-        shutil.rmtree(folder, ignore_errors=True)
+def _standing(version: ModelVersion | None) -> object:
+    return version and (version.pk, version.pinned_at)

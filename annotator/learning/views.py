@@ -1,51 +1,126 @@
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from annotator.annotation.models import Annotation
-from annotator.jobs.models import JobKind, Lane, lane_is_alive, latest_job
-from annotator.learning.models import ModelVersion, serving_version
-from annotator.learning.training import answers_until_training, queue_training
+from annotator.errors import Conflict
+from annotator.jobs.models import JobKind, JobState, Lane, active_jobs, lane_is_alive, latest_job
+from annotator.learning import planning
+from annotator.learning.actions import cancel_training, pin_version, queue_training, unpin_version
+from annotator.learning.examples import FEWEST_TEST_ANSWERS
+from annotator.learning.models import ModelVersion, Pretrained, serving_version
+from annotator.learning.pretrained import configured, find_outage
+from annotator.learning.serving import listed_versions
 from annotator.projects.access import take_seat
 from annotator.projects.models import Project, Role
 from modeling.errors import InvalidInput
+from modeling.extractors import EXTRACTORS, QUICK, TRANSFORMER
 from modeling.outcomes import Outcome
 
 RECENT_SUBMISSIONS = 200
+VERSIONS_SHOWN = 12
+_CHOICES = {QUICK: "quick, alone (seconds)", TRANSFORMER: "transformer (minutes)"}
 
 
 def models_page(request: HttpRequest, slug: str) -> HttpResponse:
     seat = take_seat(request, slug, Role.MANAGER)
     project = seat.project
     if request.method == "POST":
-        try:
-            queue_training(seat)
-        except InvalidInput as error:
-            messages.error(request, str(error))
+        with _refusals_shown(request):
+            queue_training(seat, request.POST.get("model"))
         return redirect("models", slug)
-    version = serving_version(project)
+    serving, long_model = serving_version(project), planning.long_model(project)
+    has_encoder = bool(configured(Pretrained.ENCODER))
     context = {
         "seat": seat,
         "worker_is_alive": all(map(lane_is_alive, Lane)),
-        "training": latest_job(project, JobKind.TRAIN),
+        "choices": {n: _CHOICES.get(n, n) for n in EXTRACTORS if has_encoder or n != TRANSFORMER},
+        "serving": serving,
+        "refit": _lane(project, JobKind.REFIT),
+        "long_run": _lane(project, JobKind.TRAIN),
+        "refits": planning.refits(project),
+        "long_model": long_model,
+        "answers_until_refit": planning.answers_until_refit(project),
+        "answers_until_long_run": long_model and planning.answers_until_long_run(project),
+        "has_papers": project.papers.exists(),
+        "outages": {role.value: find_outage(project, role) for role in Pretrained},
         "suggesting": latest_job(project, JobKind.SUGGEST),
-        "answers_needed": answers_until_training(project),
-        "versions": project.versions.all()[:20],
-        "serving": version,
-        "question_scores": _question_scores(version) if version else [],
+        "versions": listed_versions(project, VERSIONS_SHOWN),
+        "question_scores": _question_scores(serving) if serving else [],
+        "fewest_test_answers": FEWEST_TEST_ANSWERS,
         "outcomes": _recent_outcomes(project),
         "recent_submissions": RECENT_SUBMISSIONS,
     }
     return render(request, "learning/models.html", context)
 
 
+def version_page(request: HttpRequest, slug: str, version: int) -> HttpResponse:
+    seat = take_seat(request, slug, Role.MANAGER)
+    found = get_object_or_404(seat.project.versions, number=version)
+    context = {
+        "seat": seat,
+        "version": found,
+        "settings": sorted(found.settings.items()),
+        "question_scores": _question_scores(found),
+    }
+    return render(request, "learning/version.html", context)
+
+
+@require_POST
+def pin(request: HttpRequest, slug: str, version: int) -> HttpResponse:
+    with _refusals_shown(request):
+        pin_version(take_seat(request, slug, Role.MANAGER), version)
+    return redirect("models", slug)
+
+
+@require_POST
+def unpin(request: HttpRequest, slug: str, version: int) -> HttpResponse:
+    unpin_version(take_seat(request, slug, Role.MANAGER), version)
+    return redirect("models", slug)
+
+
+@require_POST
+def cancel(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
+    with _refusals_shown(request):
+        cancel_training(take_seat(request, slug, Role.MANAGER), job_id)
+    return redirect("models", slug)
+
+
+@contextmanager
+def _refusals_shown(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except (InvalidInput, Conflict) as error:
+        messages.error(request, str(error))
+
+
+def _lane(project: Project, kind: JobKind) -> dict[str, Any]:
+    """The job under way, or how the last one ended if a manager should know."""
+    if active := active_jobs(project, kind).first():
+        return {"active": active}
+    last = latest_job(project, kind)
+    if last is None or last.result.keys() & {planning.SUPERSEDED, planning.UNAVAILABLE}:
+        return {}
+    return {
+        "error": last.error if last.state == JobState.FAILED else "",
+        "was_cancelled": last.state == JobState.CANCELLED,
+    }
+
+
 def _question_scores(version: ModelVersion) -> list[dict[str, Any]]:
-    scores = version.scores["questions"]
-    questions = version.project.questionnaire.questions
-    return [{"text": q.text, **scores[q.key]} for q in questions if q.key in scores]
+    overlap = version.scores.get("overlap", {}).get("questions", {})
+    best_span = version.scores["questions"]
+    return [
+        {"text": question.text, **best_span.get(key, {}), **overlap.get(key, {})}
+        for key, question in version.project.questionnaire.by_key.items()
+        if key in overlap or key in best_span
+    ]
 
 
 def _recent_outcomes(project: Project) -> dict[str, int]:

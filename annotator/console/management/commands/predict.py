@@ -5,13 +5,17 @@ from typing import Any, BinaryIO
 
 from tqdm import tqdm
 
-from annotator.console.base import PaperlightCommand, open_input, write_output
+from annotator.annotation.models import BestAnswer
+from annotator.console.base import PaperlightCommand, open_input, progress_bar, write_output
 from annotator.datasets.formats.jsonl import json_line
+from annotator.learning.actions import train_now
+from annotator.learning.models import ModelVersion
 from annotator.learning.predicting import choose_version, predict_records
-from annotator.projects.access import operator_seat
+from annotator.projects.access import Seat, operator_seat
 from crawler.files import read_papers
 from crawler.records import PaperRecord, Refusal
 from modeling.errors import InvalidInput
+from modeling.extractors import QUICK
 
 
 class Command(PaperlightCommand):
@@ -26,15 +30,29 @@ class Command(PaperlightCommand):
     def handle(
         self, file: Path, project: str, model: str | None, output: str, **options: Any
     ) -> None:
-        version = choose_version(operator_seat(project), model)
+        seat = operator_seat(project)
         if Path(output).resolve() == file.resolve():
             raise InvalidInput(f"Writing to {file} would replace its answers. Choose another name.")
         with open_input(file) as stream:
+            version = choose_version(seat, model) or self._cold_start(seat, model)
+            if not version.knows(seat.project.questionnaire):
+                self.stderr.write(f"{version} may lack questions added since. Train again.")
             records = predict_records(version, self._usable_records(stream, file))
             write_output(
                 output, map(json_line, tqdm(records, unit=" papers", delay=2, leave=False))
             )
         self.stderr.write(f"Wrote {output} with {version}.")
+
+    def _cold_start(self, seat: Seat, model: str | None) -> ModelVersion:
+        """With no answers there is nothing to wait for, so no training need be asked for."""
+        if model not in (None, QUICK) or BestAnswer.objects.filter(project=seat.project).exists():
+            which = f"--project {seat.project.slug}" + (f" --model {model}" if model else "")
+            raise InvalidInput(f"No model is trained yet. Run: paperlight train {which}")
+        with progress_bar("Cold start") as watcher:
+            version, job = train_now(seat, QUICK, watcher)
+        for warning in job.result.get("warnings", ()):
+            self.stderr.write(warning)
+        return version
 
     def _usable_records(self, stream: BinaryIO, file: Path) -> Iterator[PaperRecord]:
         found = False
