@@ -35,7 +35,7 @@ def assignment(request: Request, assignment_id: int) -> Response:
 )
 @api_view(["POST"])
 def suggestions(request: Request, assignment_id: int) -> Response:
-    """Suggestions that became ready after the paper was leased. 204 while there are none."""
+    """Suggestions that became ready after the paper was leased. 204 if none or blind."""
     found = leasing.own_assignments(_seat(request, assignment_id)).get(pk=assignment_id)
     leasing.attach_suggestions(found)
     return Response(found.suggestions, 200 if found.suggestions else 204)

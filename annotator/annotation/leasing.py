@@ -1,6 +1,7 @@
 """Hands out papers: so many annotations each, never more, and never twice to one worker."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -10,12 +11,14 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.annotation.models import RELEASED, Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import lock_paper
+from annotator.annotation.trials import enter_trial
 from annotator.errors import Conflict, PaperTaken
 from annotator.learning.models import Suggestion
-from annotator.papers.models import Paper
+from annotator.papers.models import Draw, Paper
 from annotator.projects.access import Seat, find_seat
 from annotator.projects.models import Project
 from modeling.errors import InvalidInput
+from modeling.holdout import is_blind
 
 
 def own_assignments(seat: Seat) -> QuerySet[Assignment]:
@@ -48,24 +51,24 @@ def next_assignment(seat: Seat) -> Assignment | None:
     """The open assignment, else one sent back, else one that timed out, else a new one."""
     # One at a time for each worker, or two quick requests would lease two papers.
     User.objects.select_for_update(no_key=True).only("pk").get(pk=seat.person.pk)
-    assignment = _resume(seat) or _lease(seat)
+    if assignment := _resume(seat):
+        attach_suggestions(assignment)
+        return assignment
+    assignment = _lease(seat)
     if assignment is None and expire_leases():
         assignment = _lease(seat)
-    if assignment:
-        attach_suggestions(assignment)
     return assignment
 
 
 def attach_suggestions(assignment: Assignment) -> None:
-    """Only to an assignment that has none and that its worker has not written to."""
-    if assignment.suggestions is not None or assignment.revision:
+    """Only to an assignment that has none, is not blind, and has not been written to."""
+    if assignment.blind or assignment.suggestions is not None or assignment.revision:
         return
-    stored = Suggestion.objects.filter(paper=assignment.paper_id).first()
-    if stored and stored.content:
+    if stored := _stored_suggestions(assignment.paper_id):
         untouched = Assignment.objects.filter(
             pk=assignment.pk, revision=0, suggestions__isnull=True
         )
-        untouched.update(suggestions=stored.content)
+        untouched.update(suggestions=stored)
         assignment.refresh_from_db(fields=["suggestions"])
 
 
@@ -138,13 +141,30 @@ def _lease(seat: Seat) -> Assignment | None:
     queue = queue_for(seat.project, seat.person).defer("details", "best")
     while paper := queue.first():
         if _take_slot(paper.pk):  # Otherwise another worker was quicker.
-            return Assignment.objects.create(
-                project=seat.project,
-                paper=paper,
-                worker=seat.person,
-                expires_at=_lease_end(seat.project),
-            )
+            return _assign(seat, paper)
     return None
+
+
+def _assign(seat: Seat, paper: Paper) -> Assignment:
+    blind = is_blind(paper.text_hash, seat.project.blind_percent)
+    stored = _stored_suggestions(paper.pk)
+    assignment = Assignment.objects.create(
+        project=seat.project,
+        paper=paper,
+        worker=seat.person,
+        expires_at=_lease_end(seat.project),
+        blind=blind,
+        at_random=paper.draw == Draw.RANDOM,
+        suggestions=None if blind else stored,
+        withheld=stored if blind else None,
+    )
+    enter_trial(assignment)
+    return assignment
+
+
+def _stored_suggestions(paper_id: int) -> dict[str, Any] | None:
+    stored = Suggestion.objects.filter(paper=paper_id).first()
+    return stored.content if stored and stored.content else None
 
 
 def _take_slot(paper_id: int) -> bool:

@@ -40,6 +40,8 @@ class Assignment(models.Model):
     # A copy of what was shown, so that a new model changes nothing under a worker's hands.
     suggestions = models.JSONField(null=True)
     blind = models.BooleanField(default=False)  # Its worker is shown no suggestions.
+    withheld = models.JSONField(null=True)  # What it would have shown. No route gives this out.
+    at_random = models.BooleanField(default=True)  # No strategy had a say in its paper's turn.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["paper", "worker"], name="never_twice")]
@@ -54,6 +56,23 @@ class Assignment(models.Model):
     def submitted(self) -> Contribution | None:
         row = self.annotations.filter(is_current=True).first() if self.submitted_at else None
         return row.contribution() if row else None
+
+
+class Trial(models.Model):
+    """A randomly drawn assignment that had suggestions from its start, shown or withheld."""
+
+    assignment = models.OneToOneField(
+        Assignment, models.CASCADE, primary_key=True, related_name="+"
+    )
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    seconds = models.FloatField(null=True)  # None until it is submitted.
+    agreement = models.FloatField(null=True)  # With the model. None if that filled in nothing.
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "assignment"])]
+
+    def __str__(self) -> str:
+        return f"Trial of assignment {self.pk}"
 
 
 class Annotation(models.Model):

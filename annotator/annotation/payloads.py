@@ -24,6 +24,7 @@ def assignment_payload(assignment: Assignment) -> dict[str, Any]:
         "id": assignment.pk,
         **text_payload(assignment.paper),
         "suggestions": assignment.suggestions,
+        "blind": assignment.blind,
         "state": assignment.state,
         "revision": assignment.revision,
         "tab": assignment.tab,

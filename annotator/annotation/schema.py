@@ -16,11 +16,12 @@ _SPANS = inline_serializer(
     many=True,
     required=False,
 )
-_ANSWERS = inline_serializer(
-    "Answer",
-    {"question": fields.CharField(), "status": fields.ChoiceField(list(Status)), "spans": _SPANS},
-    many=True,
-)
+_ANSWER = {
+    "question": fields.CharField(),
+    "status": fields.ChoiceField(list(Status)),
+    "spans": _SPANS,
+}
+_ANSWERS = inline_serializer("Answer", {**_ANSWER}, many=True)
 _LABELS = {"proposes": fields.ListField(child=fields.CharField()), "answers": _ANSWERS}
 _SECONDS = fields.DictField(child=fields.FloatField(), required=False, help_text="By question.")
 
@@ -46,8 +47,20 @@ DRAFT = inline_serializer(
 SKIP = inline_serializer(
     "Skip", {"reason": fields.CharField(), "next": fields.BooleanField(required=False)}
 )
+_GUESSES = inline_serializer(
+    "Guess",
+    {
+        **_ANSWER,
+        "confidence": fields.FloatField(),
+        "suggested": fields.BooleanField(help_text="Whether it is worth filling in."),
+        "alternatives": _SPANS,
+    },
+    many=True,
+)
 SUGGESTIONS = inline_serializer(
-    "Suggestions", {**_LABELS, "model_version": fields.IntegerField()}, allow_null=True
+    "Suggestions",
+    {**_LABELS, "answers": _GUESSES, "model_version": fields.IntegerField()},
+    allow_null=True,
 )
 ASSIGNMENT = inline_serializer(
     "Assignment",
@@ -57,6 +70,7 @@ ASSIGNMENT = inline_serializer(
             "PaperText", {name: fields.CharField() for name in ("id", "title", "abstract")}
         ),
         "suggestions": SUGGESTIONS,
+        "blind": fields.BooleanField(help_text="It is to be answered without suggestions."),
         "words": fields.ListField(help_text="The `[start, end]` of each word."),
         "sentences": fields.ListField(help_text="The index of each sentence's first word."),
         "state": fields.CharField(),

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotator.annotation.leasing import hold_slot, lock_assignment
 from annotator.annotation.models import Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import settle_and_save
+from annotator.annotation.trials import close_trial
 from annotator.errors import Conflict, PaperTaken
 from annotator.projects.access import Seat
 from modeling.contributions import Contribution, Ruling
@@ -89,6 +90,7 @@ def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     assignment.state, assignment.submitted_at = AssignmentState.SUBMITTED, now
     assignment.draft = None
     assignment.save()
+    close_trial(assignment, labels, project.questionnaire)
     settle_and_save(assignment.paper, project)
     return assignment
 
@@ -130,8 +132,10 @@ def _provenance(
     provenance: dict[str, dict[str, Any]] = {
         key: {"seconds": seconds[key]} for key in labels.parts if key in seconds
     }
+    if assignment.blind:
+        return {key: {**provenance.get(key, {}), "blind": True} for key in labels.parts}
     if shown := assignment.suggestions:
-        for key, outcome in suggestion_outcomes(Labels.from_json(shown), labels).items():
+        for key, outcome in suggestion_outcomes(shown, labels).items():
             suggestion = {**outcome, "model_version": shown["model_version"]}
             provenance.setdefault(key, {})["suggestion"] = suggestion
     return provenance

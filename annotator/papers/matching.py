@@ -1,10 +1,10 @@
 """Decides whether an imported record is a paper that the project already has."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from annotator.papers.hashing import hash_text
 from annotator.papers.models import METADATA, Paper
 from annotator.projects.models import Project
 from crawler.identifiers import parse_arxiv_id, parse_doi
@@ -15,13 +15,13 @@ _STAND_IN = "auto-"
 
 
 def record_to_paper(record: PaperRecord, project: Project) -> Paper:
-    folded = " ".join(record.abstract.casefold().split())
+    text, identifiers = record.abstract, record.doi + record.arxiv_id
     return Paper(
         project_id=project.pk,
-        key=record.id or f"{_STAND_IN}{_hash(record.doi + record.arxiv_id + folded)[:16]}",
-        text_hash=_hash(folded),
+        key=record.id or f"{_STAND_IN}{hash_text(text, identifiers)[:16]}",
+        text_hash=hash_text(text),
         free_slots=project.annotations_per_paper,
-        abstract=record.abstract,
+        abstract=text,
         details=record.details,
         **{name: getattr(record, name) for name in METADATA},
     )
@@ -30,10 +30,6 @@ def record_to_paper(record: PaperRecord, project: Project) -> Paper:
 def has_id(paper: Paper) -> bool:
     """Whether a file gave the paper its id, as opposed to an import that made one up."""
     return not re.fullmatch(rf"{_STAND_IN}[0-9a-f]{{16}}", paper.key)
-
-
-def _hash(text: str) -> str:
-    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 class KnownPapers:

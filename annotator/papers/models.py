@@ -17,6 +17,14 @@ class PaperState(models.TextChoices):
     REJECTED = "rejected", "Answers rejected"
 
 
+class Draw(models.TextChoices):
+    """What active learning has made of a paper. Those that it never weighed are a random sample."""
+
+    RANDOM = "random"
+    PICKED = "picked"
+    PASSED_OVER = "passed_over"
+
+
 # In the order that reviewers get them: papers that have all their annotations come first.
 UNREVIEWED = (PaperState.REVIEW, PaperState.PARTIAL)
 # What a file says about a paper. A later import fills in those that are empty.
@@ -38,6 +46,7 @@ class Paper(models.Model):
     # The project's quota, less leases, submissions and complete imported annotations.
     free_slots = models.IntegerField()
     rank = models.FloatField(default=random_rank)  # Workers get the lowest first.
+    draw = models.CharField(max_length=16, choices=Draw, default=Draw.RANDOM)
     # Keeps two reviewers from being handed the same paper. It forbids nothing.
     reviewer = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
     reviewer_until = models.DateTimeField(null=True)
@@ -62,6 +71,11 @@ class Paper(models.Model):
             models.Index(fields=["project", "state", "id"]),
             models.Index(
                 fields=["project", "rank"], condition=models.Q(free_slots__gt=0), name="queue"
+            ),
+            models.Index(
+                fields=["project", "draw"],
+                condition=models.Q(free_slots__gt=0, draw=Draw.PICKED),
+                name="waiting_picks",
             ),
         ]
 
