@@ -1,4 +1,89 @@
-from annotator.projects.models import Project
+"""Measures the learning curve in the background. The result lives in its job's row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.annotation.models import BestAnswer
+from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, latest_job
+from annotator.jobs.queueing import queue_job
+from annotator.jobs.running import Run
+from annotator.learning.examples import count_answers, labelled_sides
+from annotator.projects.access import Seat
+from annotator.projects.models import Project, Role
+from modeling.curve import Trend, can_measure, learning_curve
+from modeling.extractors import QUICK, extractor_class
+from modeling.extractors.base import Example, Extractor
+
+SEED = 0
+FEWEST_NEW_ANSWERS = 100
+GROWTH_WORTH_MEASURING = 0.2
+MOST_TRAINING_PAPERS = 10_000
+MOST_TEST_PAPERS = 2000
 
 
-def curve_if_due(project: Project) -> None: ...
+def curve_if_due(project: Project) -> None:
+    """It is a training too, so it obeys the setting that turns those off, and it goes last."""
+    if not project.retrain_after:
+        return
+    last = latest_job(project, JobKind.CURVE)
+    through, answers = (
+        (last.arguments["through"], last.result.get("answers", 0)) if last else (0, 0)
+    )
+    needed = max(FEWEST_NEW_ANSWERS, int(answers * GROWTH_WORTH_MEASURING))
+    if BestAnswer.objects.filter(project=project, pk__gt=through)[:needed].count() < needed:
+        return
+    if not project.jobs.filter(state__in=ACTIVE).exists():
+        queue_curve(Seat(project))
+
+
+@transaction.atomic
+def queue_curve(seat: Seat) -> Job:
+    """Gives the job under way, if there is one."""
+    seat.require(Role.MANAGER)
+    project = seat.project
+    project.lock()
+    last, shown = latest_job(project, JobKind.CURVE), latest_curve(project)
+    if last and last.is_active:
+        return last
+    project.jobs.filter(kind=JobKind.CURVE).exclude(pk=shown.pk if shown else 0).delete()
+    newest = BestAnswer.objects.filter(project=project).aggregate(pk=Max("pk", default=0))["pk"]
+    return queue_job(seat, JobKind.CURVE, through=newest)
+
+
+def latest_curve(project: Project) -> Job | None:
+    return project.jobs.filter(kind=JobKind.CURVE, state=JobState.DONE).order_by("-pk").first()
+
+
+def run_curve(run: Run) -> None:
+    project = run.job.project
+    run.record(step="Reading the answers")
+    sides = labelled_sides(project)
+    training, test = sides.training[:MOST_TRAINING_PAPERS], sides.test[:MOST_TEST_PAPERS]
+    result: dict[str, Any] = {
+        "answers": count_answers(training),
+        "papers": len(training),
+        "papers_left_out": len(sides.training) - len(training),
+        "test_papers": len(test),
+        "test_is_blind": all(paper.is_blind for paper in test),
+        "points": [],
+        "gain": None,
+        "trend": Trend.TOO_EARLY.value,
+    }
+
+    def train(examples: Sequence[Example]) -> Extractor:
+        return extractor_class(QUICK).train(
+            examples, project.questionnaire, seed=SEED, progress=lambda share, step: None
+        )
+
+    if can_measure(len(training), len(test)):
+        examples = [paper.example for paper in training]
+        curve = learning_curve(train, examples, [paper.example for paper in test], run.progress)
+        result |= {
+            "points": [{"papers": size, "score": score._asdict()} for size, score in curve.points],
+            "gain": curve.gain._asdict(),
+            "trend": curve.trend.value,
+        }
+    run.finish(result=result)

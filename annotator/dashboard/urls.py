@@ -1,6 +1,7 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
-from annotator.projects import views
+from annotator.dashboard import api as api_views
+from annotator.dashboard import views
 
-pages = [path("dashboard/", views.guidelines, name="dashboard")]
-api: list[URLPattern] = []
+pages = [path("dashboard/", views.dashboard_page, name="dashboard")]
+api = [path("dashboard/", api_views.dashboard), path("dashboard/curve/", api_views.curve)]
