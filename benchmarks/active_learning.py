@@ -1,0 +1,69 @@
+"""Simulates how many words each order of the queue needs to match random at 1,000 PICO abstracts.
+
+python -m benchmarks.active_learning DATA_FOLDER [--strategy NAME]... [--development]
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from tqdm import tqdm
+
+from annotator.papers.labelled_set import LabelledSet
+from crawler.files import read_papers
+from modeling.extractors import QUICK, extractor_class
+from modeling.questionnaire import Questionnaire
+from modeling.selection import Strategy
+from modeling.simulation import Simulation, compare
+from modeling.simulation_report import results_to_text
+
+PAPERS = 1000
+ROUNDS = 10
+# The strategies were designed on the one part with its seeds, and are reported on the other.
+PARTS = 5
+REPORTED_PART, REPORTED_SEEDS = 0, range(5)
+DEVELOPMENT_PART, DEVELOPMENT_SEEDS = 1, range(100, 105)
+
+
+def pico_simulation(folder: Path, *, development: bool) -> Simulation:
+    """Scores on a fifth of the crowd's consensus, as the expert's 100 abstracts are too noisy."""
+    questionnaire = Questionnaire.from_json(json.loads((folder / "questionnaire.json").read_text()))
+    labelled, path = LabelledSet(questionnaire), folder / "train_crowd.jsonl.gz"
+    with path.open("rb") as stream:
+        if refused := labelled.add(read_papers(stream, path.name)):
+            print(f"Left out {len(refused)} records. The first: {refused[0]}")
+    items = sorted(labelled.items(), key=lambda item: item.text_hash)
+    part = DEVELOPMENT_PART if development else REPORTED_PART
+    pool = [item for n, item in enumerate(items) if n % PARTS != part]
+    test = [item.example for item in items[part::PARTS]]
+    return Simulation(pool, test, questionnaire, extractor_class(QUICK), PAPERS, ROUNDS)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder that holds pico/")
+    parser.add_argument("--strategy", action="append", type=Strategy, choices=list(Strategy))
+    parser.add_argument(
+        "--development", action="store_true", help="use the test papers and seeds for trying ideas"
+    )
+    options = parser.parse_args()
+    if not (options.data / "pico").is_dir():
+        parser.error(f"{options.data} has no folder named pico.")
+    simulation = pico_simulation(options.data / "pico", development=options.development)
+    seeds = DEVELOPMENT_SEEDS if options.development else REPORTED_SEEDS
+    print(
+        f"Simulation on PICO: {len(simulation.pool):,} abstracts in the pool,"
+        f" {len(simulation.test):,} to score on, {len(seeds)} seeds\n"
+    )
+    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", leave=False, disable=None) as bar:
+
+        def show(share: float, step: str) -> None:
+            bar.set_description(step, refresh=False)
+            bar.update(share - bar.n)
+
+        replays = simulation.replays(options.strategy or list(Strategy), seeds, show)
+    print(results_to_text(compare(replays)))
+
+
+if __name__ == "__main__":
+    main()
