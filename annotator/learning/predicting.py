@@ -16,7 +16,7 @@ from modeling.errors import InvalidInput
 from modeling.extractors import check_extractor_name, extractor_class
 from modeling.extractors.base import Extractor, ModelUnavailable
 
-BATCH = 256
+BATCH = 64
 
 
 def load_extractor(version: ModelVersion) -> Extractor:

@@ -99,6 +99,7 @@ def test_blind_answers_test_first(team):
         return versions(team)[number]["scored_on"]
 
     team.load(labelled(20) + labelled(49, held_out=True))
+    team.project.papers.update(free_slots=0)
     team.load(unanswered(labelled(2, held_out=True, start=9000)))
     let_the_background_work()
     assisted = team.ann.annotate()

@@ -75,8 +75,9 @@ class Installation:
         return {int(pid): args for pid, parent, args in rows if int(parent) == self.process.pid}
 
     def new_project(self, records, *options):
+        """Nothing trains by itself, unless `options` has a `--retrain-after`."""
         slug = f"p{uuid.uuid4().hex[:8]}"
-        self.run("project", "create", slug, *options)
+        self.run("project", "create", slug, "--retrain-after", 0, *options)
         if records:
             (self.folder / "papers.jsonl").write_bytes(to_jsonl(records))
             self.run("import", self.folder / "papers.jsonl", "--project", slug)

@@ -46,10 +46,11 @@ def test_the_web_process_never_imports_torch(fresh):
 def test_stopping_ends_every_process_and_the_training_goes_on_at_the_next_start(fresh):
     labels = submission(problem="Parsers fail")
     records = [{"abstract": f"{TEXT} Paper {n}.", **labels} for n in range(20)]
-    slug = fresh.new_project(records, "--retrain-after", "0")
+    slug = fresh.new_project(records)
     token, _ = fresh.add_user(slug, "mona", "manager")
     fresh.start()
-    job = f"projects/{slug}/jobs/{fresh.call(token, f'projects/{slug}/train/', {})['id']}/"
+    job_id = fresh.call(token, f"projects/{slug}/train/", {"model": "fasttext-crf"})["id"]
+    job = f"projects/{slug}/jobs/{job_id}/"
     wait_until(lambda: fresh.call(token, job)["state"] == "running")
     children = fresh.children()
     fresh.stop(signal.SIGINT)
@@ -91,7 +92,7 @@ def test_a_worker_alone_runs_the_jobs_of_a_server_elsewhere(fresh):
     os.kill(own, signal.SIGSTOP)
     worker = fresh.spawn("worker", "--lane", "long")
     try:
-        fresh.call(token, f"projects/{slug}/train/", {})
+        fresh.call(token, f"projects/{slug}/train/", {"model": "fasttext-crf"})
         assert wait_until(lambda: fresh.call(token, f"projects/{slug}/models/"))
     finally:
         worker.terminate()
