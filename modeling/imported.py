@@ -76,7 +76,7 @@ def _parse_annotation(
     try:
         labels = parse_labels(entry, text, questionnaire)
         verdicts = [
-            parse_verdict(verdict, labels, text, questionnaire)
+            parse_verdict(verdict, labels, text, questionnaire, imported=True)
             for verdict in objects(entry, "verdicts")
         ]
         return Contribution(worker, labels, verdicts, _parse_provenance(entry))

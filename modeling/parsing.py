@@ -8,11 +8,12 @@ from modeling.questionnaire import PROPOSES, Question, Questionnaire
 from modeling.text import Span, trim
 
 MAX_SPANS = 1000
+NOT_PROPOSED = "not_proposed"
 
 
 def parse_labels(data: dict[str, Any], text: str, questionnaire: Questionnaire) -> Labels:
     """Labels from a file. They may be partial: an answer implies its tick, and no more."""
-    ticks = dict.fromkeys(_parse_types(data, "not_proposed", questionnaire), False)
+    ticks = dict.fromkeys(_parse_types(data, NOT_PROPOSED, questionnaire), False)
     ticks |= dict.fromkeys(_parse_types(data, PROPOSES, questionnaire), True)
     answers: dict[str, Answer] = {}
     for entry in objects(data, "answers"):
@@ -29,13 +30,15 @@ def parse_submission(data: dict[str, Any], text: str, questionnaire: Questionnai
     """Labels from a worker: one answer to every question that their ticks open.
 
     Answers to questions that the ticks leave closed are dropped, since the worker no longer
-    sees them.
+    sees them. A retired question needs no answer, but keeps one that it is given.
     """
     ticks = parse_ticks(data, questionnaire)
+    if unseen := [kind for kind in questionnaire.offered_types if kind not in ticks]:
+        raise InvalidInput(f'Missing from both "proposes" and "not_proposed": {", ".join(unseen)}.')
     answers: dict[str, Answer] = {}
     for entry in objects(data, "answers"):
         question = questionnaire.find(entry.get("question"))
-        if question.when and not ticks[question.when]:
+        if question.when and not ticks.get(question.when):
             continue
         if question.key in answers:
             raise InvalidInput(f"Question {question.key!r} is answered twice. Send it once.")
@@ -45,7 +48,7 @@ def parse_submission(data: dict[str, Any], text: str, questionnaire: Questionnai
         raise InvalidInput(
             f"Missing an answer to: {', '.join(missing)}. Highlight one, or choose no_answer."
         )
-    return Labels(ticks, {q.key: answers[q.key] for q in questionnaire.asked(labels.proposes)})
+    return Labels(ticks, {key: answers[key] for key in questionnaire.by_key if key in answers})
 
 
 def missing_answers(labels: Labels, questionnaire: Questionnaire) -> list[str]:
@@ -53,11 +56,19 @@ def missing_answers(labels: Labels, questionnaire: Questionnaire) -> list[str]:
 
 
 def parse_ticks(data: dict[str, Any], questionnaire: Questionnaire) -> dict[str, bool]:
-    """A person saw every box, so one that they left empty is a "no"."""
-    if questionnaire.proposal_types and data.get(PROPOSES) is None:
+    """A box that a person saw and left empty is a "no".
+
+    They saw all that are offered, unless they list the empty ones in `not_proposed`. Pages do,
+    since a box may have been added after they were loaded.
+    """
+    if questionnaire.offered_types and data.get(PROPOSES) is None:
         raise InvalidInput('Missing "proposes". List what the paper proposes, or send [].')
     ticked = _parse_types(data, PROPOSES, questionnaire)
-    return {kind: kind in ticked for kind in questionnaire.proposal_types}
+    empty = questionnaire.offered_types
+    if data.get(NOT_PROPOSED) is not None:
+        empty = _parse_types(data, NOT_PROPOSED, questionnaire)
+    seen = {*ticked, *empty}
+    return {kind: kind in ticked for kind in questionnaire.proposal_types if kind in seen}
 
 
 def parse_limited_answer(entry: dict[str, Any], text: str, question: Question) -> Answer:

@@ -5,14 +5,19 @@ from typing import Any
 from modeling.contributions import Ruling, Verdict
 from modeling.errors import InvalidInput
 from modeling.labels import Labels
-from modeling.parsing import objects, parse_limited_answer, parse_ticks
+from modeling.parsing import objects, parse_answer, parse_labels, parse_limited_answer, parse_ticks
 from modeling.questionnaire import PROPOSES, Questionnaire
 
 MAX_REASON = 1000
 
 
 def parse_verdict(
-    entry: dict[str, Any], judged: Labels, text: str, questionnaire: Questionnaire
+    entry: dict[str, Any],
+    judged: Labels,
+    text: str,
+    questionnaire: Questionnaire,
+    *,
+    imported: bool = False,
 ) -> Verdict:
     """A verdict on one part of `judged`. Only a correction may fill in a part that it lacks."""
     name = entry.get("question")
@@ -27,7 +32,7 @@ def parse_verdict(
     if ruling in (Ruling.REJECTED, Ruling.RETURNED) and not reason:
         raise InvalidInput(f"Give a reason why {key!r} is {ruling}.")
     if ruling is Ruling.CORRECTED:
-        correction = _parse_correction(entry.get("correction"), key, text, questionnaire)
+        correction = _parse_correction(entry.get("correction"), key, text, questionnaire, imported)
         return Verdict(key, ruling, reviewer, reason, at, correction)
     if key not in judged.parts:
         raise InvalidInput(f"There is no answer to {key!r} to give a verdict on.")
@@ -41,11 +46,16 @@ def plain_text(entry: dict[str, Any], name: str, limit: int = MAX_REASON) -> str
     return value.strip()
 
 
-def _parse_correction(data: object, key: str, text: str, questionnaire: Questionnaire) -> Labels:
+def _parse_correction(
+    data: object, key: str, text: str, questionnaire: Questionnaire, imported: bool
+) -> Labels:
+    """One from a file may predate a box, or a lower limit on spans, so those do not bind it."""
     if isinstance(data, dict) and key == PROPOSES and questionnaire.proposal_types:
-        return Labels(ticks=parse_ticks(data, questionnaire))
+        listed = parse_labels(data, text, questionnaire).ticks if imported else {}
+        if ticks := listed or parse_ticks(data, questionnaire):
+            return Labels(ticks=ticks)
     entries = objects(data, "answers") if isinstance(data, dict) else []
     if len(entries) != 1 or entries[0].get("question") != key:
         raise InvalidInput(f'The "correction" of {key!r} must hold its new answer and no other.')
-    question = questionnaire.find(key)
-    return Labels(answers={key: parse_limited_answer(entries[0], text, question)})
+    parse = parse_answer if imported else parse_limited_answer
+    return Labels(answers={key: parse(entries[0], text, questionnaire.find(key))})

@@ -29,6 +29,7 @@ def record_verdicts(seat: Seat, number: int, data: dict[str, Any]) -> Paper:
         paper = lock_paper(seat.project.papers.all(), number)
     except Paper.DoesNotExist:
         raise Http404("No such paper in this project.") from None
+    seat.project.refresh_from_db(fields=["questionnaire_json"])  # An edit may have held the lock.
     entries = objects(data, "verdicts")
     if not entries:
         raise InvalidInput('Give at least one verdict in "verdicts".')
