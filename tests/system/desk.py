@@ -3,6 +3,8 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.samples import answer, span
+
 PASSWORD = "a long enough password"
 # Measured on the text itself, apart from the product's own arithmetic.
 _BOXES = """([quote, last]) => {
@@ -29,6 +31,22 @@ def sign_up(page, link, name):
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Make my account").click()
+
+
+def offer(question, quotes, others=(), suggested=True):
+    """One question of a model's suggestions."""
+    alternatives = [{edge: span(quote)[edge] for edge in ("start", "end")} for quote in others]
+    return answer(question, *quotes) | {
+        "suggested": suggested,
+        "confidence": 0.5,
+        "alternatives": alternatives,
+    }
+
+
+def set_assignment(installation, slug, **fields):
+    """Writes to a project's assignments behind the server's back, so that no model is needed."""
+    script = f"Assignment.objects.filter(project__slug={slug!r}).update(**{fields!r})"
+    installation.run("shell", "-c", script)
 
 
 def serious_findings(page):

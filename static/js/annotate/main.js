@@ -3,10 +3,11 @@ import { call } from "../api.js";
 import { byId, el, pageData } from "../dom.js";
 import { questionColours, shortName } from "../palette.js";
 import { Highlighter } from "../text/highlighter.js";
-import { Passage, bare } from "../text/passage.js";
+import { Passage, bare, sameSpan } from "../text/passage.js";
 import { bindControls } from "../workspace/keys.js";
-import { questionText } from "../workspace/names.js";
+import { PROPOSES, questionText } from "../workspace/names.js";
 import * as page from "../workspace/page.js";
+import { reloadIfEdited, wasEdited } from "../workspace/questionnaire.js";
 import { askReason } from "../workspace/reason.js";
 import { drawSteps } from "./panel.js";
 import { Saver } from "./saver.js";
@@ -47,6 +48,8 @@ const actions = {
   goTo: (key) => move(() => sheet.goTo(key)),
   step: (direction) => move(() => sheet.step(direction)),
   nextSpan: () => move(() => sheet.focusNextSpan()),
+  nextBest: () => edit(() => sheet.tryNextBest(1)),
+  previousBest: () => edit(() => sheet.tryNextBest(-1)),
   moveEdge(edge, step) {
     const span = sheet.focusedSpan;
     if (span) edit(() => sheet.resize(passage.withEdgeMoved(span, edge, step)));
@@ -113,11 +116,31 @@ function draw() {
   } else if (task.editable) page.showPrompt(null, "All answered", "Ready to submit (Enter).");
   else page.showPrompt(null, "Reviewed", "These answers can no longer change.");
   highlighter.reveal(".active.focused", ".active");
-  page.say(sheet.focusedSpan ? `Marked: ${passage.quote(sheet.focusedSpan)}` : "");
+  page.say(announcement());
+  drawNextBest();
   byId("progress").value = 1 - unfinished.length / steps.length;
   byId("finish").classList.toggle("primary", !unfinished.length);
   byId("undo").disabled = !sheet.canUndo;
 }
+
+function announcement() {
+  const { trial, focusedSpan: span } = sheet;
+  if (trial?.place && sameSpan(trial.span, span)) {
+    return `Next best, ${trial.place} of ${trial.of}: ${passage.quote(span)}`;
+  }
+  const held = span ? `${span.suggested ? "Suggested" : "Marked"}: ${passage.quote(span)}` : "";
+  return trial?.place === 0 ? `Back to the answer as it was. ${held}` : held;
+}
+
+function drawNextBest() {
+  const { trial, offers, state } = sheet;
+  byId("next-best").hidden = !task.editable || !offers.size;
+  byId("next-best").disabled = !offers.has(state.active);
+  byId("next-best-place").textContent = trial?.place ? `${trial.place}/${trial.of}` : "";
+}
+
+/** The draft survives a reload, in this browser if not yet on the server. */
+const followQuestionnaire = () => reloadIfEdited(config, () => !isSending);
 
 function open(next) {
   task = next;
@@ -130,11 +153,15 @@ function open(next) {
   const draft = task.editable ? (saver.unsent ?? task.draft) : null;
   const returned = [...standingVerdicts().values()].filter(({ verdict }) => verdict === "returned");
   const returnedKeys = returned.map(({ question }) => question);
-  sheet = new Sheet(config.questionnaire, draft ?? task.submitted, task.suggestions, returnedKeys);
+  sheet = new Sheet(config.questionnaire, draft, task, returnedKeys);
   const origins = Object.entries(task.submitted?.provenance ?? {});
   const spentBefore = Object.fromEntries(origins.map(([key, { seconds }]) => [key, seconds ?? 0]));
-  stopwatch = new Stopwatch(draft?.seconds ?? spentBefore);
+  const spent = Object.entries(draft?.seconds ?? spentBefore);
+  stopwatch = new Stopwatch(spent.filter(([key]) => key === PROPOSES || sheet.questions.has(key)));
   lastSaved = JSON.stringify(sheet.toDraft());
+  // The copy that this browser kept may name a question that the server no longer knows.
+  if (saver.unsent) saver.save({ ...sheet.toDraft(), seconds: stopwatch.read() });
+  byId("blind").hidden = !task.blind;
   byId("note").hidden = task.state !== "returned";
   byId("finish").hidden = !task.editable;
   byId("leave").hidden = Boolean(task.submitted);
@@ -158,6 +185,7 @@ function onSaved({ state }) {
 
 function onSaveFailed(error) {
   byId("status").textContent = "Not saved";
+  if (error.status === 400) followQuestionnaire();
   if (error.status === 0 && awaitsRetry) return;
   page.showFailure(error, "Your answers are kept in this browser.", {
     conflict: conflictRemedy(error),
@@ -173,6 +201,7 @@ async function send(action, body, retry) {
     awaitsRetry = error.status !== 401;
     byId("status").textContent = "Not submitted";
     page.showFailure(error, "Your answers are kept.", { conflict: conflictRemedy(error), retry });
+    if (error.status === 400) followQuestionnaire();
     return null;
   } finally {
     isSending = false;
@@ -186,6 +215,12 @@ async function submit() {
     actions.goTo(first);
     const count = others.length ? `${others.length + 1} questions are` : "One question is";
     return page.toast(`${count} still to answer or confirm.`);
+  }
+  if (sheet.overfull) {
+    actions.goTo(sheet.overfull);
+    return page.toast(
+      `This question now takes at most ${sheet.limitOf(sheet.overfull)}. Remove a span.`,
+    );
   }
   const isAmendment = task.state === "submitted";
   const body = { ...sheet.toSubmission(), seconds: stopwatch.read(), next: !isAmendment };
@@ -208,6 +243,7 @@ function goOn(next) {
   deafUntil = performance.now() + DEAF_MS;
   history.replaceState(null, "", `${projectPage}annotate/`);
   open(next);
+  if (next) followQuestionnaire();
 }
 
 const lease = () => call("POST", `projects/${config.project}/next/`, {});
@@ -216,7 +252,7 @@ const lease = () => call("POST", `projects/${config.project}/next/`, {});
 async function fetchLateSuggestions() {
   const waiting = task;
   const isUntouched = task?.state === "open" && !task.suggestions && saver.revision === 0;
-  if (!isUntouched || document.hidden || isSending) return;
+  if (!isUntouched || task.blind || document.hidden || isSending) return;
   const path = `assignments/${task.id}/suggestions/`;
   const suggestions = await call("POST", path, {}).catch(() => null);
   if (!suggestions || task !== waiting || task.suggestions) return;
@@ -231,12 +267,13 @@ async function fetchLateSuggestions() {
 async function start() {
   try {
     open(await (config.assignment ? call("GET", `assignments/${config.assignment}/`) : lease()));
+    if (wasEdited()) page.toast("A manager has changed the questions. Your answers are kept.");
   } catch (error) {
     page.showProblem(error.message, ["Try again", start]);
   }
 }
 
-bindControls(highlighter, actions);
+bindControls(highlighter, actions, { d: actions.nextBest, "Shift+d": actions.previousBest });
 document.addEventListener("visibilitychange", () => {
   stopwatch?.switchTo(document.hidden ? null : sheet.state.active);
 });

@@ -1,6 +1,12 @@
 // Draws the checkbox and the questions.
 import { classes, el } from "../dom.js";
-import { PROPOSES, STATUS_NAMES, VERDICT_NAMES, questionText } from "../workspace/names.js";
+import {
+  PROPOSES,
+  STATUS_NAMES,
+  VERDICT_NAMES,
+  questionText,
+  typeNames,
+} from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
 
 const PROGRESS_NAMES = {
@@ -27,6 +33,7 @@ function drawStep(key, number, view, actions) {
     el("span", { class: "step-badge", "aria-hidden": "true" }, badge),
     el("span", { class: "step-question" }, questionText(sheet, key)),
     el("span", { class: "unseen" }, ` (${PROGRESS_NAMES[progress]})`),
+    sheet.questions.get(key)?.retired && el("span", { class: "chip" }, "Retired"),
     progress === "suggested" &&
       el("span", { class: "chip-suggested", "aria-hidden": "true" }, "Suggested"),
   );
@@ -45,7 +52,7 @@ function drawStep(key, number, view, actions) {
       "div",
       { class: "step-body" },
       body,
-      verdicts.has(key) && drawVerdict(verdicts.get(key)),
+      verdicts.has(key) && drawVerdict(verdicts.get(key), sheet),
       isActive && editable && drawControls(key, progress, view, actions),
     ),
   );
@@ -53,7 +60,7 @@ function drawStep(key, number, view, actions) {
 
 function drawTicks({ sheet, editable }, actions) {
   const toggle = (type) => actions.toggleTick(sheet.types.indexOf(type));
-  return tickBoxes(sheet.types, sheet.state.proposes, editable && toggle);
+  return tickBoxes(sheet, sheet.state.proposes, editable && toggle);
 }
 
 function drawAnswer(key, isActive, { sheet, passage, editable }, actions) {
@@ -64,12 +71,12 @@ function drawAnswer(key, isActive, { sheet, passage, editable }, actions) {
   return answer.spans.map((span, index) => quoteRow(passage.quote(span), remover(index)));
 }
 
-function drawVerdict({ verdict, reviewer, reason, correction }) {
+function drawVerdict({ verdict, reviewer, reason, correction }, sheet) {
   const answer = correction?.answers[0];
   const quoted = answer?.spans.map(({ text }) => `“${text}”`).join(", ");
   const corrected = answer
     ? quoted || STATUS_NAMES[answer.status]
-    : correction?.proposes.join(", ");
+    : correction && typeNames(sheet, correction.proposes);
   const detail = [corrected, reason].filter(Boolean).join(". ");
   const heading = el("strong", {}, `${VERDICT_NAMES[verdict]} by ${reviewer}`);
   return el("p", { class: `verdict ${verdict}` }, heading, detail && `: ${detail}`);

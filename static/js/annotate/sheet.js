@@ -1,6 +1,14 @@
 import { bare, sameSpan, withSpan } from "../text/passage.js";
 import { PROPOSES } from "../workspace/names.js";
+import { ticksToSend, typesSeen, typesToShow } from "../workspace/questionnaire.js";
 import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
+import { candidates, filledIn, variants } from "./offers.js";
+
+/** The keys that a draft or a submission has confirmed answers to. */
+const confirmedIn = (labels) =>
+  (labels?.answers ?? [])
+    .map(({ question }) => question)
+    .filter((key) => !labels.unconfirmed?.includes(key));
 
 /**
  * A worker's answers to one paper, and where they are in it.
@@ -8,41 +16,64 @@ import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
  * A span with `suggested` came from the model and is not yet confirmed. `active` is the key of
  * the step in hand, or null when all are done; `focus` is the span that edge keys act on.
  * `returned` holds the steps that a reviewer sent back and that the worker has yet to look at.
+ * `trial` remembers an answer as it was before the next best spans were tried on it.
+ *
+ * Drafts and suggestions may be older than the questionnaire. What has been deleted is dropped,
+ * and what has been retired stays only where this worker has answered it.
  */
 export class Sheet extends Undoable {
-  constructor(questionnaire, saved, suggestions, returned) {
+  constructor(questionnaire, draft, { submitted, suggestions, editable }, returned) {
     super();
-    this.types = questionnaire.proposal_types;
-    this.questions = new Map(questionnaire.questions.map((question) => [question.key, question]));
+    const saved = draft ?? submitted;
+    const answered = [...confirmedIn(draft), ...confirmedIn(submitted)];
+    const ticked = draft && !draft.unconfirmed.includes(PROPOSES) ? draft.proposes : [];
+    const isShown = ({ key, retired }) => answered.includes(key) || (editable && !retired);
+    this.types = typesToShow(questionnaire, [...ticked, ...typesSeen(submitted)]).filter(
+      (type) => editable || typesSeen(submitted).includes(type),
+    );
+    this.typeWording = questionnaire.type_wording;
+    this.questions = new Map(questionnaire.questions.filter(isShown).map((q) => [q.key, q]));
+    this.#takeOffers(suggestions);
     this.state = { proposes: [], ticksConfirmed: false, answers: new Map(), focus: null };
     this.state.returned = new Set(
       returned.filter((key) => saved.unconfirmed?.includes(key) ?? true),
     );
-    if (saved) this.#restore(saved, suggestions);
+    if (saved) this.#restore(saved);
     else if (suggestions) this.prefill(suggestions);
     this.goTo(this.unfinished[0] ?? null);
   }
 
-  #restore({ proposes, answers, unconfirmed = [] }, suggestions) {
-    this.state.proposes = proposes;
-    this.state.ticksConfirmed = !unconfirmed.includes(PROPOSES);
+  #takeOffers(suggestions) {
+    const offers = suggestions?.answers.filter(({ question }) => this.questions.has(question));
+    this.offers = new Map(offers?.map((offer) => [offer.question, offer]));
+  }
+
+  #restore(saved) {
+    const { proposes, answers, unconfirmed = [] } = saved;
+    const sawEveryBox = this.types.every((type) => typesSeen(saved).includes(type));
+    this.state.proposes = this.types.filter((type) => proposes.includes(type));
+    this.state.ticksConfirmed = sawEveryBox && !unconfirmed.includes(PROPOSES);
     for (const { question, status, spans } of answers) {
-      const offered = suggestions?.answers.find((answer) => answer.question === question);
+      if (!this.questions.has(question)) continue;
+      const offered = this.offers.has(question) ? candidates(this.offers.get(question)) : [];
       const isOpen = (span) =>
-        unconfirmed.includes(question) && Boolean(offered?.spans.some((s) => sameSpan(s, span)));
+        unconfirmed.includes(question) && offered.some((other) => sameSpan(other, span));
       const restored = spans.map((span) => ({ ...bare(span), suggested: isOpen(span) }));
       this.state.answers.set(question, { status, spans: restored });
     }
   }
 
   /** Fills in only what the worker has not touched. */
-  prefill({ proposes, answers }) {
-    if (!this.state.ticksConfirmed) this.state.proposes = proposes;
-    for (const { question, status, spans } of answers) {
-      if (this.state.answers.has(question)) continue;
-      const offered = spans.map((span) => ({ ...bare(span), suggested: true }));
-      offered.sort((one, other) => one.start - other.start);
-      this.state.answers.set(question, { status, spans: offered });
+  prefill(suggestions) {
+    const { state } = this;
+    this.#takeOffers(suggestions);
+    if (!state.ticksConfirmed) {
+      state.proposes = this.types.filter((type) => suggestions.proposes.includes(type));
+    }
+    for (const [key, offer] of this.offers) {
+      const spans = filledIn(offer, this.limitOf(key));
+      if (!spans.length || state.answers.has(key)) continue;
+      state.answers.set(key, { status: "answered", spans });
     }
   }
 
@@ -65,6 +96,11 @@ export class Sheet extends Undoable {
     return active === PROPOSES ? (this.unfinished.find((key) => key !== PROPOSES) ?? null) : active;
   }
 
+  /** A question whose limit was lowered after it had been given more spans. */
+  get overfull() {
+    return this.asked.find((key) => this.spansOf(key).length > this.limitOf(key));
+  }
+
   get focusedSpan() {
     const { focus } = this.state;
     return focus && this.spansOf(focus.key)[focus.index];
@@ -72,6 +108,17 @@ export class Sheet extends Undoable {
 
   spansOf(key) {
     return this.state.answers.get(key)?.spans ?? [];
+  }
+
+  limitOf(key) {
+    return this.questions.get(key).max_spans;
+  }
+
+  /** The run of next best spans that the active answer is in, if nothing else has changed it. */
+  get trial() {
+    const { trial, active, answers } = this.state;
+    const goesOn = trial?.key === active && trial.result === JSON.stringify(answers.get(active));
+    return goesOn ? trial : null;
   }
 
   progressOf(key) {
@@ -128,7 +175,7 @@ export class Sheet extends Undoable {
   mark(span) {
     const key = this.target;
     if (key === null) return "Choose the question that this should answer first.";
-    const limit = this.questions.get(key).max_spans;
+    const limit = this.limitOf(key);
     const spans = withSpan(this.spansOf(key), span, limit);
     if (spans.length > limit) return `This question takes at most ${limit} spans.`;
     this.change((state) => {
@@ -137,6 +184,27 @@ export class Sheet extends Undoable {
       if (limit > 1) return this.goTo(key, focus.index);
       this.#moveOn(key);
       state.focus ??= focus; // Its edges can still be put right.
+    });
+  }
+
+  /** Tries the model's next span in place of the last one tried, and after them all, none. */
+  tryNextBest(direction) {
+    const key = this.state.active;
+    if (!this.questions.has(key)) return "Choose a question first.";
+    if (!this.offers.has(key)) return "There are no suggestions for this question.";
+    const { before, place } = this.trial ?? { before: this.state.answers.get(key), place: 0 };
+    const choices = variants(this.offers.get(key), before?.spans ?? [], this.limitOf(key));
+    if (!choices.length) return "The model has no other span that fits this answer.";
+    const next = (place + direction + choices.length + 1) % (choices.length + 1);
+    const { span, spans } = choices[next - 1] ?? {};
+    this.change((state) => {
+      // Copies, since accepting a span or moving its edge changes the answer in place.
+      const answer = structuredClone(span ? { status: "answered", spans } : before);
+      if (answer) state.answers.set(key, answer);
+      else state.answers.delete(key);
+      const result = JSON.stringify(answer);
+      state.trial = { key, before, span, result, place: next, of: choices.length };
+      this.goTo(key, span ? spans.indexOf(span) : 0);
     });
   }
 
@@ -190,6 +258,6 @@ export class Sheet extends Undoable {
       const { status, spans } = this.state.answers.get(question);
       return { question, status, spans: spans.map(bare) };
     });
-    return { proposes: this.state.proposes, answers };
+    return { ...ticksToSend(this.types, this.state.proposes), answers };
   }
 }

@@ -6,8 +6,9 @@ export class Stopwatch {
   #key = null;
   #since = performance.now();
 
-  constructor(seconds = {}) {
-    this.spent = new Map(Object.entries(seconds));
+  /** `spent` has pairs of a key and its seconds so far. */
+  constructor(spent) {
+    this.spent = new Map(spent);
   }
 
   /** Books the time so far to the question that had it, and times `key` from now. */

@@ -1,5 +1,6 @@
 import { bare, withSpan } from "../text/passage.js";
-import { PROPOSES } from "../workspace/names.js";
+import { PROPOSES, typeName } from "../workspace/names.js";
+import { ticksToSend, typesSeen, typesToShow } from "../workspace/questionnaire.js";
 import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
 
 /**
@@ -12,7 +13,8 @@ import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
 export class Board extends Undoable {
   constructor(questionnaire, annotations) {
     super();
-    this.types = questionnaire.proposal_types;
+    this.types = typesToShow(questionnaire, annotations.flatMap(typesSeen));
+    this.typeWording = questionnaire.type_wording;
     this.questions = new Map(questionnaire.questions.map((question) => [question.key, question]));
     this.all = [PROPOSES, ...this.questions.keys()].flatMap((key) => entriesFor(key, annotations));
     this.all.forEach((entry, id) => (entry.id = id));
@@ -49,12 +51,12 @@ export class Board extends Undoable {
   }
 
   #isOpenedByCorrection(entry) {
-    const { when } = this.questions.get(entry.key);
+    const { when, retired } = this.questions.get(entry.key);
     const isAnswered = this.all.some((other) => other.key === entry.key && other.value);
     const ticks = this.all.filter((other) => other.key === PROPOSES);
     const opens = (other) =>
       !other.value.proposes.includes(when) && this.valueOf(other).proposes.includes(when);
-    return Boolean(entry.standing) || (!isAnswered && ticks.some(opens));
+    return Boolean(entry.standing) || (!isAnswered && !retired && ticks.some(opens));
   }
 
   goTo(entry, focus = 0) {
@@ -139,7 +141,7 @@ export class Board extends Undoable {
     if (this.active.key !== PROPOSES) return;
     const before = this.valueOf(this.active).proposes;
     this.#correct({ proposes: this.types.filter((t) => before.includes(t) !== (t === type)) });
-    const reason = `The paper proposes no ${type}`;
+    const reason = `The paper proposes no ${typeName(this, type)}`;
     for (const entry of this.entries) {
       if (this.questions.get(entry.key)?.when !== type) continue;
       const { decisions } = this.state;
@@ -154,7 +156,9 @@ export class Board extends Undoable {
       const { verdict, reason, value } = this.state.decisions.get(entry.id) ?? {};
       if (!verdict) return [];
       const question = entry.key;
-      const correction = value?.spans ? { answers: [{ question, ...value }] } : value;
+      const correction = value?.spans
+        ? { answers: [{ question, ...value }] }
+        : value && ticksToSend(this.types, value.proposes);
       return entry.authors.map(({ id }) => ({
         annotation: id,
         question,

@@ -7,6 +7,7 @@ import { Passage } from "../text/passage.js";
 import { bindControls } from "../workspace/keys.js";
 import { questionText } from "../workspace/names.js";
 import * as page from "../workspace/page.js";
+import { reloadIfEdited, wasEdited } from "../workspace/questionnaire.js";
 import { askReason } from "../workspace/reason.js";
 import { Board } from "./board.js";
 import { authorNames, drawQuestions } from "./panel.js";
@@ -167,6 +168,7 @@ function send() {
     if (isFinished) waiting--;
     open(next);
     if (verdicts.length) page.toast("Verdicts saved.");
+    reloadIfEdited(config, () => !board?.canUndo);
   }, send);
 }
 
@@ -181,5 +183,6 @@ bindControls(highlighter, actions, {
   r: actions.reject,
   b: actions.sendBack,
 });
+if (wasEdited()) page.toast("A manager has changed the questions.");
 window.addEventListener("beforeunload", (event) => board?.canUndo && event.preventDefault());
 start();

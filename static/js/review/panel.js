@@ -1,6 +1,12 @@
 // Draws each question with the answers that workers gave to it.
 import { classes, el } from "../dom.js";
-import { PROPOSES, STATUS_NAMES, VERDICT_NAMES, questionText } from "../workspace/names.js";
+import {
+  PROPOSES,
+  STATUS_NAMES,
+  VERDICT_NAMES,
+  questionText,
+  typeNames,
+} from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
 
 export const authorNames = ({ authors, value }) =>
@@ -50,8 +56,8 @@ function drawEntry(entry, view, actions) {
   );
 }
 
-function inWords({ proposes, status, spans }, { passage }) {
-  if (proposes) return proposes.join(", ") || "None of the types";
+function inWords({ proposes, status, spans }, { board, passage }) {
+  if (proposes) return typeNames(board, proposes) || "None of the types";
   return spans.map((span) => `“${passage.quote(span)}”`).join(", ") || STATUS_NAMES[status];
 }
 
@@ -60,9 +66,9 @@ function drawValue(entry, isEditable, { board, passage }, actions) {
   if (!value) return null;
   if (value.proposes && isEditable) {
     const toggle = (type) => actions.toggleTick(board.types.indexOf(type));
-    return tickBoxes(board.types, value.proposes, toggle);
+    return tickBoxes(board, value.proposes, toggle);
   }
-  if (value.proposes) return el("div", {}, inWords(value, { passage }));
+  if (value.proposes) return el("div", {}, inWords(value, { board, passage }));
   if (!value.spans.length) return el("div", { class: "no-span" }, STATUS_NAMES[value.status]);
   const remover = (index) => isEditable && (() => actions.removeSpan(index));
   return value.spans.map((span, index) => quoteRow(passage.quote(span), remover(index)));

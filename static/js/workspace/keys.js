@@ -71,7 +71,7 @@ export function bindControls(highlighter, actions, ownKeys) {
   for (const button of document.querySelectorAll("[data-action]")) {
     button.addEventListener("click", ({ detail: clicks }) => {
       if (clicks) focusText(); // After a mouse click, Enter belongs to the text again.
-      if (clicks < 2 || button.dataset.action === "undo") buttons[button.dataset.action]();
+      if (clicks < 2 || "repeats" in button.dataset) buttons[button.dataset.action]();
     });
   }
 }

@@ -43,7 +43,7 @@ export function showScreen(name) {
 export const focusText = () => byId("passage").focus({ preventScroll: true });
 
 export function showPrompt(colour, count, text) {
-  byId("prompt").className = `prompt ${colour ?? ""}`;
+  byId("prompt-bar").className = `prompt ${colour ?? ""}`;
   const parts = [el("span", { class: "prompt-count" }, count), " ", el("span", {}, text)];
   byId("prompt").replaceChildren(...parts);
 }

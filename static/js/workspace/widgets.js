@@ -1,5 +1,5 @@
 import { el } from "../dom.js";
-import { TICKS_QUESTION } from "./names.js";
+import { TICKS_QUESTION, typeName } from "./names.js";
 
 export function keyButton(label, key, onclick, attributes = {}) {
   const hint = key && el("kbd", { "aria-hidden": "true" }, key);
@@ -12,13 +12,15 @@ export function quoteRow(text, onremove) {
   return el("div", { class: "quote" }, el("q", {}, text), remove);
 }
 
-export function tickBoxes(types, ticked, ontoggle) {
+/** `holder` is a sheet or a board. */
+export function tickBoxes(holder, ticked, ontoggle) {
+  const { types } = holder;
   const box = (type, index) => {
     const state = { checked: ticked.includes(type), disabled: !ontoggle };
     const input = el("input", { type: "checkbox", "data-id": type, ...state });
     input.addEventListener("change", () => ontoggle(type));
     const key = ontoggle && index < 9 && el("kbd", { "aria-hidden": "true" }, String(index + 1));
-    return el("label", { class: "tick" }, input, type, key);
+    return el("label", { class: "tick" }, input, typeName(holder, type), key);
   };
   return el("div", { class: "ticks", role: "group", "aria-label": TICKS_QUESTION }, types.map(box));
 }
