@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.extractors.fasttext_crf.documents import Sentence
+from modeling.extractors.documents import Sentence
 from modeling.extractors.fasttext_crf.sorter import SentenceSorter
 from modeling.text import tokenize
 

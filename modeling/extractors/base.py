@@ -14,6 +14,14 @@ from modeling.text import Span
 Progress = Callable[[float, str], None]
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share, step: progress(start + share * (end - start), step)
+
+
+def no_progress(share: float, step: str) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Example:
     text: str
@@ -21,7 +29,7 @@ class Example:
 
 
 DEFAULT_ENCODER = "deepset/tinyroberta-squad2"
-DEFAULT_READER = "deepset/tinyroberta-squad2"
+DEFAULT_READER = "deepset/roberta-base-squad2"
 
 
 class ModelUnavailable(InvalidInput):
@@ -35,6 +43,7 @@ class Options:
     encoder: str = DEFAULT_ENCODER  # What the transformer starts from.
     reader: str = ""  # Answers the questions that have few answers yet. Empty for none.
     base: Path | None = None  # A saved transformer for the quick learner to build on.
+    unlabelled: Sequence[str] = ()  # Texts on which the reader may teach the transformer.
 
 
 NO_OPTIONS = Options()
@@ -49,6 +58,7 @@ class Guess:
     suggested: bool  # Whether it is worth showing to a worker, once the question is asked.
     alternatives: tuple[Span, ...] = ()  # The next best spans, best first.
     uncertainty: float = 0.0  # For choosing what to label. It does not grow with a text's length.
+    no_answer: float = 0.0  # The chance that the text does not answer the question.
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,7 @@ class Prediction:
                     ).to_json(text),
                     "confidence": round(guess.confidence, 4),
                     "suggested": guess.suggested,
+                    "no_answer": round(guess.no_answer, 4),
                     "alternatives": [span._asdict() for span in guess.alternatives],
                 }
                 for key, guess in self.guesses.items()

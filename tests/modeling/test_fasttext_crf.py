@@ -10,16 +10,16 @@ from torchcrf import CRF
 
 from modeling.extractors import extractor_class
 from modeling.extractors.base import Example
-from modeling.extractors.fasttext_crf import FastTextCrf
-from modeling.extractors.fasttext_crf.decoding import best_runs, span_scores
-from modeling.extractors.fasttext_crf.documents import (
+from modeling.extractors.documents import (
     MAX_SENTENCE_WORDS,
     LabelledPaper,
     read_sentences,
 )
+from modeling.extractors.fasttext_crf import FastTextCrf
+from modeling.extractors.fasttext_crf.decoding import best_runs, span_scores
 from modeling.extractors.fasttext_crf.sorter import SentenceSorter, sentence_labels
 from modeling.extractors.fasttext_crf.tagger import Tag, runs_to_tags, tags_to_runs
-from modeling.extractors.fasttext_crf.ticks import TickModel
+from modeling.extractors.ticks import TickModel
 from modeling.labels import Answer, Labels, Status
 from modeling.questionnaire import Question, Questionnaire
 from modeling.text import Span, tokenize

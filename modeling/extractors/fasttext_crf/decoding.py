@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torchcrf import CRF
 
-from modeling.extractors.fasttext_crf.documents import Sentence
+from modeling.extractors.documents import Sentence
 from modeling.extractors.fasttext_crf.tagger import Tag
 
 CANDIDATES = 64  # The likeliest spans of a sentence stand in for all of them.

@@ -1,8 +1,7 @@
 """fastText sorts the sentences, a ranker picks some for each question, a biLSTM-CRF tags them."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -12,14 +11,22 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from modeling.extractors.base import NO_OPTIONS, Example, Guess, Options, Prediction, Progress
+from modeling.extractors.base import (
+    NO_OPTIONS,
+    Example,
+    Guess,
+    Options,
+    Prediction,
+    Progress,
+    part_of,
+)
+from modeling.extractors.documents import LabelledPaper, Sentence, read_sentences
 from modeling.extractors.fasttext_crf.decoding import best_runs
-from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence, read_sentences
-from modeling.extractors.fasttext_crf.features import Vocabulary
 from modeling.extractors.fasttext_crf.ranker import SentenceRanker
 from modeling.extractors.fasttext_crf.sorter import SentenceSorter, categories, train_sorter
 from modeling.extractors.fasttext_crf.tagger import WordTagger
-from modeling.extractors.fasttext_crf.ticks import TickModel
+from modeling.extractors.linear import Vocabulary, one_thread
+from modeling.extractors.ticks import TickModel
 from modeling.questionnaire import Questionnaire
 from modeling.text import Span
 
@@ -29,8 +36,6 @@ SENTENCES_TRIED = 3
 MIN_CONFIDENCE = 0.2
 # The chance of holding an answer at which a further sentence adds its spans.
 MIN_FURTHER = 0.35
-# Read once: a thread that starts during another's `_one_thread` would read 1, and keep it.
-_THREADS = torch.get_num_threads()
 
 
 @dataclass(frozen=True)
@@ -52,16 +57,18 @@ class FastTextCrf:
         progress: Progress,
         options: Options = NO_OPTIONS,
     ) -> Self:
-        with _one_thread():
-            papers = _read(examples, questionnaire, seed, _part(progress, 0.0, 0.05))
+        with one_thread():
+            papers = _read(examples, questionnaire, seed, part_of(progress, 0.0, 0.05))
             sorter, sorted_as = train_sorter(
-                papers, questionnaire, seed, _part(progress, 0.05, 0.15)
+                papers, questionnaire, seed, part_of(progress, 0.05, 0.15)
             )
             ranker = SentenceRanker.fit(
-                papers, sorted_as, questionnaire, _part(progress, 0.15, 0.3)
+                papers, sorted_as, questionnaire, part_of(progress, 0.15, 0.3)
             )
-            ticks = TickModel.fit(papers, questionnaire.proposal_types, _part(progress, 0.3, 0.35))
-            tagger = WordTagger.fit(papers, questionnaire, seed, _part(progress, 0.35, 1.0))
+            ticks = TickModel.fit(
+                papers, questionnaire.proposal_types, part_of(progress, 0.3, 0.35)
+            )
+            tagger = WordTagger.fit(papers, questionnaire, seed, part_of(progress, 0.35, 1.0))
         answers_seen = [
             sum(bool(paper.answers.get(question)) for paper in papers)
             for question in range(len(questionnaire.questions))
@@ -74,7 +81,7 @@ class FastTextCrf:
         return {"max_training_words": MAX_TRAINING_WORDS, "min_confidence": MIN_CONFIDENCE}
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
-        with _one_thread(), torch.inference_mode():
+        with one_thread(), torch.inference_mode():
             return [
                 Prediction(self.ticks.probabilities(paper), self._guess(paper))
                 for paper in map(read_sentences, texts)
@@ -175,17 +182,3 @@ def _read(
         if words >= MAX_TRAINING_WORDS:
             break
     return papers
-
-
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share, step: progress(start + share * (end - start), step)
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """These tensors are too small to share out, and torch's threads stall on a busy machine."""
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(_THREADS)

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor, nn
 
 from modeling.extractors.base import Progress
-from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence
-from modeling.extractors.fasttext_crf.features import Bags, Vocabulary, fit_linear
-from modeling.extractors.fasttext_crf.sharing import question_groups
+from modeling.extractors.documents import LabelledPaper, Sentence
 from modeling.extractors.fasttext_crf.sorter import Probabilities
+from modeling.extractors.linear import Bags, Vocabulary, fit_linear
+from modeling.extractors.sharing import question_groups
 from modeling.questionnaire import Questionnaire
 
 PENALTY = 4.0

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeling.extractors.base import Progress
-from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence
+from modeling.extractors.documents import LabelledPaper, Sentence
 from modeling.questionnaire import Questionnaire
 
 Probabilities = NDArray[np.float32]  # (sentences, classes)

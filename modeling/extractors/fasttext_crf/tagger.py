@@ -16,9 +16,9 @@ from torch.nn.utils.rnn import pad_sequence
 from torchcrf import CRF
 
 from modeling.extractors.base import Progress
-from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence
-from modeling.extractors.fasttext_crf.features import UNKNOWN, Vocabulary
-from modeling.extractors.fasttext_crf.sharing import question_groups
+from modeling.extractors.documents import LabelledPaper, Sentence
+from modeling.extractors.linear import UNKNOWN, Vocabulary
+from modeling.extractors.sharing import question_groups
 from modeling.questionnaire import Questionnaire
 
 # On a few hundred answers one network depends much on its seed, so several are averaged.

@@ -41,6 +41,7 @@ def read_sentences(text: str) -> list[Sentence]:
 class LabelledPaper:
     """Questions and sentences are given by their index."""
 
+    text: str
     sentences: list[Sentence]
     ticks: dict[str, bool]
     # Question -> sentence -> runs of words. No sentences means "no answer"; absent is unknown.
@@ -58,7 +59,7 @@ class LabelledPaper:
                 answers[index] = {}
             elif located := _locate(answer.spans, sentences):
                 answers[index] = located
-        return cls(sentences, example.labels.ticks, answers)
+        return cls(example.text, sentences, example.labels.ticks, answers)
 
 
 def _locate(spans: tuple[Span, ...], sentences: list[Sentence]) -> dict[int, list[range]]:

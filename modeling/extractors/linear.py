@@ -1,7 +1,8 @@
 """Named features as numbers, and fitting the linear models that weigh them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, chain
 from typing import NamedTuple, Self
 
@@ -11,6 +12,18 @@ from torch import Tensor, nn
 from modeling.extractors.base import Progress
 
 UNKNOWN = 0
+# Read once: a thread that starts during another's `one_thread` would read 1, and keep it.
+_THREADS = torch.get_num_threads()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """These tensors are too small to share out, and torch's threads stall on a busy machine."""
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(_THREADS)
 
 
 class Bags(NamedTuple):
@@ -57,13 +70,17 @@ class Vocabulary:
 
 
 def fit_linear(
-    model: nn.Module, loss: Callable[[], Tensor], penalty: float, progress: Progress, step: str
+    model: nn.Module,
+    loss: Callable[[], Tensor],
+    penalty: float,
+    progress: Progress,
+    step: str,
+    iterations: int = 60,
 ) -> None:
     """Minimises `loss`, a sum over examples, plus `penalty` times half the squared weights.
 
     The penalty does not grow with the data, so one setting suits 25 papers and thousands.
     """
-    iterations = 60
     optimizer = torch.optim.LBFGS(
         model.parameters(), max_iter=iterations, history_size=8, line_search_fn="strong_wolfe"
     )
@@ -74,7 +91,9 @@ def fit_linear(
         progress(min(evaluations / iterations, 1.0), step)
         evaluations += 1
         optimizer.zero_grad()
-        total = loss() + penalty / 2 * sum(weights.square().sum() for weights in model.parameters())
+        total = loss()
+        if penalty:
+            total = total + penalty / 2 * sum(each.square().sum() for each in model.parameters())
         total.backward()  # type: ignore[no-untyped-call]
         return total.detach()
 

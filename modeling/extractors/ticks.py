@@ -15,8 +15,8 @@ import torch
 from torch import Tensor, nn
 
 from modeling.extractors.base import Progress
-from modeling.extractors.fasttext_crf.documents import LabelledPaper, Sentence
-from modeling.extractors.fasttext_crf.features import Bags, Vocabulary, fit_linear
+from modeling.extractors.documents import LabelledPaper, Sentence
+from modeling.extractors.linear import Bags, Vocabulary, fit_linear
 
 PENALTY = 1.0
 WORD = 0.1

@@ -1,0 +1,99 @@
+"""From a belief to the spans that are expected to overlap most with the true answer.
+
+The likeliest span is a poor bet when its edges are uncertain; one that covers the rivals is better.
+"""
+
+from collections.abc import Sequence
+from math import log
+
+import torch
+from torch import Tensor
+
+from modeling.extractors.base import Guess
+from modeling.extractors.documents import Sentence
+from modeling.extractors.spans.scores import Belief, Candidates
+from modeling.questionnaire import Question
+from modeling.text import Span
+
+RIVALS = 160  # The likeliest spans stand in for all of them.
+CHOICES = 48  # The likeliest of those may be chosen.
+ALTERNATIVES = 4
+# A further span is added if its words are, on average, this likely to be marked.
+MIN_FURTHER = 0.4
+
+
+def decode(
+    paper: Sequence[Sentence], candidates: Candidates, belief: Belief, questions: Sequence[Question]
+) -> list[Guess]:
+    """`confidence` is the F1 that the belief itself expects, and nothing is suggested yet."""
+    tokens = [token for sentence in paper for token in sentence.tokens]
+    # Punctuation counts for next to nothing, as in the F1 that answers are scored by.
+    sizes = torch.tensor([1 if w[0].isalnum() else 0.01 for s in paper for w in s.words]).float()
+    chances = belief.spans.exp()  # (questions, candidates)
+    chance, rival = chances.topk(min(RIVALS, chances.shape[1]))
+    first, last = candidates.first[rival], candidates.last[rival]
+    ends = sizes.cumsum(0)
+    f1 = _overlaps((ends - sizes)[first], ends[last])  # (questions, choices, rivals)
+    expected, best = (f1 * chance[:, None]).sum(2).max(1)
+    ranked = _with_alternatives(best, f1, chance)
+    edges = torch.stack([first.gather(1, ranked), last.gather(1, ranked)], 2).tolist()
+    # The entropy, as a share of the most that a text of this length can have.
+    uncertainty = -(chances * belief.spans).sum(1) / log(chances.shape[1] + 1)
+    answered = belief.answered.sigmoid()
+
+    guesses = []
+    rows = zip(questions, expected.tolist(), answered.tolist(), uncertainty.tolist(), strict=True)
+    for row, (question, score, has_answer, unsure) in enumerate(rows):
+        runs = [range(one, other + 1) for one, other in edges[row]]
+        chosen = runs[:1]
+        if question.max_spans > 1:
+            count = (belief.count[row].exp() / answered[row]).clamp(1, question.max_spans)
+            marked = (count * _coverage(chances[row], candidates, len(sizes))).clamp(0, 1)
+            chosen = _with_further(runs[0], first[row], last[row], marked, question.max_spans)
+            if count > 1.5 or len(chosen) > 1:
+                words = torch.tensor([word for run in chosen for word in run])
+                hits = (marked * sizes)[words].sum()
+                score = float(2 * hits / (sizes[words].sum() + marked @ sizes))
+        spans, others = (
+            tuple(Span(tokens[run[0]].start, tokens[run[-1]].end) for run in group)
+            for group in (chosen, [run for run in dict.fromkeys(runs) if run not in chosen])
+        )
+        guesses.append(Guess(spans, has_answer * score, False, others, unsure, 1 - has_answer))
+    return guesses
+
+
+def _overlaps(start: Tensor, end: Tensor) -> Tensor:
+    size = end - start
+    shared = end[:, :CHOICES, None].minimum(end[:, None])
+    shared -= start[:, :CHOICES, None].maximum(start[:, None])
+    return shared.clamp_(min=0).mul_(2).div_(size[:, :CHOICES, None] + size[:, None])
+
+
+def _with_alternatives(best: Tensor, f1: Tensor, chance: Tensor) -> Tensor:
+    """Each next span is the one most likely to be nearly right where all before it are wrong."""
+    nearly_right = f1.square().square_()
+    rows, ranked = torch.arange(len(best)), [best]
+    for _ in range(ALTERNATIVES):
+        chance = chance * (1 - nearly_right[rows, ranked[-1]])
+        ranked.append((nearly_right @ chance[:, :, None])[:, :, 0].argmax(1))
+    return torch.stack(ranked, 1)
+
+
+def _coverage(chances: Tensor, candidates: Candidates, words: int) -> Tensor:
+    """For each word, the chance that a span covers it."""
+    steps = torch.zeros(words + 1).index_add(0, candidates.first, chances)
+    return steps.index_add(0, candidates.last + 1, -chances).cumsum(0)[:-1]
+
+
+def _with_further(
+    best: range, first: Tensor, last: Tensor, marked: Tensor, most: int
+) -> list[range]:
+    surplus = marked - MIN_FURTHER
+    so_far = surplus.cumsum(0)
+    gains = so_far[last] - (so_far - surplus)[first]
+    order = gains.argsort(descending=True, stable=True)[: int((gains > 0).sum())]
+    chosen = [best]
+    for one, other in zip(first[order].tolist(), last[order].tolist(), strict=True):
+        if len(chosen) < most and all(other < run.start or one >= run.stop for run in chosen):
+            chosen.append(range(one, other + 1))
+    return chosen

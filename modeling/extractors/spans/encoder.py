@@ -1,0 +1,117 @@
+"""A pretrained encoder with a head for each question, so that one reading answers them all."""
+
+import json
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, Self
+
+import safetensors.torch
+import torch
+from cachetools import LRUCache
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
+
+from modeling.extractors.documents import Sentence
+from modeling.extractors.sharing import question_groups
+from modeling.extractors.spans.pretrained import (
+    DEVICE,
+    READING_TYPE,
+    Cutter,
+    Windows,
+    by_text,
+    in_batches,
+    loading,
+)
+from modeling.extractors.spans.scores import USUAL_SCORE, SpanHead
+from modeling.questionnaire import Questionnaire
+
+# A network that has learnt to answer questions expects one before the text.
+PROMPT = "What?"
+_REMEMBERED_NUMBERS = 20_000_000  # 80 MB, or about 1,500 abstracts with 18 questions.
+
+
+class Encoder:
+    def __init__(
+        self, network: Any, tokenizer: Any, questionnaire: Questionnaire, learnt: Collection[int]
+    ) -> None:
+        self.network = network.to(DEVICE)
+        self.cutter = Cutter(tokenizer, network.config)
+        self.questionnaire = questionnaire
+        self.rows = {key: index for index, key in enumerate(questionnaire.by_key)}
+        self.learnt = frozenset(learnt)  # Fingerprints of the texts whose answers it has seen.
+        self.folder: Path | None = None
+        self._groups = question_groups(questionnaire)
+        # A word as the first, the last or the inside of an answer, and as part of its sentence.
+        self.projection = nn.Linear(network.config.hidden_size, 4 * len(self._groups), bias=False)
+        nn.init.zeros_(self.projection.weight)
+        self.head = SpanHead(len(self.rows))
+        # Refits leave the encoder as it is, so the papers in the queue are read only once.
+        self._scores: LRUCache[str, Tensor] = LRUCache(_REMEMBERED_NUMBERS, Tensor.numel)
+        self._lock = Lock()
+
+    def cut(self, text: str, paper: Sequence[Sentence]) -> Windows:
+        return self.cutter.cut(PROMPT, text, paper)
+
+    def forward(
+        self, texts: Sequence[Windows], papers: Sequence[Sequence[Sentence]]
+    ) -> list[Tensor]:
+        """Scores as (3, words, questions), for each paper."""
+        batch = self.cutter.batch(texts)
+        states = self.network(**batch).last_hidden_state
+        found = []
+        with torch.autocast("cpu", enabled=False):
+            for pieces, windows, paper in zip(
+                by_text(states, batch, texts), texts, papers, strict=True
+            ):
+                scores = self.projection(pieces).unflatten(1, (4, -1)) @ self._groups
+                opening, closing = scores[windows.first], scores[windows.last]
+                sizes = torch.tensor([len(sentence.words) for sentence in paper])
+                of = torch.repeat_interleave(sizes)
+                sums = scores.new_zeros(len(paper), len(self.rows)).index_add(0, of, opening[:, 3])
+                first = opening[:, 0] + (sums / sizes[:, None])[of] + USUAL_SCORE
+                found.append(torch.stack([first, closing[:, 1], opening[:, 2] / 10]))
+        return found
+
+    @torch.no_grad()
+    def score(self, papers: dict[str, list[Sentence]]) -> dict[str, Tensor]:
+        with self._lock:
+            found = {text: self._scores[text] for text in papers if text in self._scores}
+        texts = [text for text in papers if text not in found]
+        windows = [self.cut(text, papers[text]) for text in texts]
+        for batch in in_batches(windows):
+            scores = self.forward([windows[i] for i in batch], [papers[texts[i]] for i in batch])
+            found |= zip([texts[i] for i in batch], scores, strict=True)
+        with self._lock:
+            self._scores.update(found)
+        return found
+
+    def own_weights(self) -> nn.Module:
+        return nn.ModuleDict({"projection": self.projection, "head": self.head})
+
+    @classmethod
+    def pretrained(cls, name: str, questionnaire: Questionnaire, learnt: Collection[int]) -> Self:
+        with loading(name):
+            network = AutoModel.from_pretrained(name, dtype=torch.float32)
+            return cls(network, AutoTokenizer.from_pretrained(name), questionnaire, learnt)
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.cutter.tokenizer.save_pretrained(folder)
+        safetensors.torch.save_file(self.own_weights().state_dict(), folder / "heads.safetensors")
+        facts = {"questionnaire": self.questionnaire.to_json(), "learnt": sorted(self.learnt)}
+        (folder / "heads.json").write_text(json.dumps(facts), encoding="utf-8")
+
+
+@lru_cache(maxsize=2)
+def load_encoder(folder: Path) -> Encoder:
+    facts = json.loads((folder / "heads.json").read_bytes())
+    with loading(str(folder)):
+        network = AutoModel.from_pretrained(folder, dtype=READING_TYPE)
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+    questionnaire = Questionnaire.from_json(facts["questionnaire"])
+    encoder = Encoder(network, tokenizer, questionnaire, facts["learnt"])
+    encoder.own_weights().load_state_dict(safetensors.torch.load_file(folder / "heads.safetensors"))
+    encoder.folder = folder
+    return encoder

@@ -1,0 +1,47 @@
+"""A pretrained question-answering model. It needs no answers, but reads once for each question."""
+
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+from modeling.extractors.documents import read_sentences
+from modeling.extractors.spans.pretrained import DEVICE, READING_TYPE, Cutter, by_text, loading
+from modeling.extractors.spans.scores import Candidates
+
+
+class Reader:
+    def __init__(self, name: str) -> None:
+        with loading(name):
+            network, report = AutoModelForQuestionAnswering.from_pretrained(
+                name, dtype=READING_TYPE, output_loading_info=True
+            )
+            if report["missing_keys"]:
+                raise ValueError("it has not been trained to answer questions.")
+            self._network = network.to(DEVICE)
+            self._cutter = Cutter(AutoTokenizer.from_pretrained(name), network.config)
+        # A reading never changes, so after a refit the papers in the queue cost next to nothing.
+        self._read = lru_cache(maxsize=20_000)(self._read_afresh)
+
+    def score(self, text: str, question: str, candidates: Candidates) -> tuple[Tensor, Tensor]:
+        """The log-probability of each candidate, and the log-odds that any is an answer."""
+        edges, nothing = self._read(text, question)
+        spans = edges[0, candidates.first] + edges[1, candidates.last]
+        return spans.log_softmax(0), spans.logsumexp(0) - nothing
+
+    @torch.no_grad()
+    def _read_afresh(self, text: str, question: str) -> tuple[Tensor, float]:
+        windows = self._cutter.cut(question, text, read_sentences(text))
+        batch = self._cutter.batch([windows])
+        output = self._network(**batch)
+        logits = torch.stack([output.start_logits, output.end_logits], 2)
+        (pieces,) = by_text(logits, batch, [windows])
+        # Such a model says "no answer" by pointing at a window's first piece.
+        nothing = float(logits[:, 0].float().sum(1).min())
+        return torch.stack([pieces[windows.first, 0], pieces[windows.last, 1]]), nothing
+
+
+@lru_cache(maxsize=1)
+def load_reader(name: str) -> Reader:
+    return Reader(name)
