@@ -1,6 +1,7 @@
 """What a model learns from, and what it is scored on."""
 
 from hashlib import blake2b
+from itertools import islice
 from typing import NamedTuple
 
 import orjson
@@ -17,6 +18,7 @@ from modeling.questionnaire import Questionnaire
 # With fewer papers than this, a score would say nothing and each paper is missed.
 FEWEST_TO_HOLD_OUT = 20
 FEWEST_TEST_ANSWERS = 50
+MOST_UNLABELLED = 2000
 
 
 class Split(NamedTuple):
@@ -57,6 +59,17 @@ def labelled_sides(project: Project) -> Sides:
     held_out = [paper for paper in papers if is_held_out(paper.text_hash)]
     blind = [paper for paper in held_out if paper.is_blind]
     return Sides(training, blind if count_answers(blind) >= FEWEST_TEST_ANSWERS else held_out)
+
+
+def unlabelled_texts(project: Project) -> list[str]:
+    """A sample by hash. It leaves out the papers that will test a model once they are answered."""
+    rows = project.papers.order_by("text_hash").values_list("text_hash", "state", "abstract")
+    texts = (
+        abstract
+        for text_hash, state, abstract in rows[: 10 * MOST_UNLABELLED].iterator()
+        if state == PaperState.NEW and not is_held_out(text_hash)
+    )
+    return list(islice(dict.fromkeys(texts), MOST_UNLABELLED))
 
 
 def count_answers(papers: list[LabelledPaper]) -> int:

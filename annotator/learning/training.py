@@ -8,7 +8,13 @@ from django.db import transaction
 
 from annotator.jobs.models import JobKind
 from annotator.jobs.running import Run
-from annotator.learning.examples import LabelledPaper, count_answers, digest, labelled_sides
+from annotator.learning.examples import (
+    LabelledPaper,
+    count_answers,
+    digest,
+    labelled_sides,
+    unlabelled_texts,
+)
 from annotator.learning.judging import (
     Totals,
     decide,
@@ -65,6 +71,8 @@ def _train_what_can_be_had(
     project = run.job.project
     encoder = recipe.encoder or configured(Pretrained.ENCODER)
     reader = configured(Pretrained.READER) if recipe.by_hand else usable(project, Pretrained.READER)
+    if project.is_sample:  # A first look at the product should not wait for a download.
+        reader = ""
     while True:
         version = _describe(run, recipe, training, reader)
         if not recipe.by_hand and (twin := _twin_of(version)):
@@ -72,8 +80,7 @@ def _train_what_can_be_had(
         try:
             extractor = _train(run, version, training, encoder)
         except ModelUnavailable as error:
-            is_readers = reader != encoder and reader and reader in str(error)
-            if recipe.model == TRANSFORMER and not is_readers:
+            if recipe.model == TRANSFORMER and _blamed(error, encoder, reader) == encoder:
                 record_outage(project, Pretrained.ENCODER, encoder, error)
                 run.record(result=run.job.result | {UNAVAILABLE: True})
                 if not recipe.or_quick:
@@ -93,6 +100,12 @@ def _train_what_can_be_had(
             if recipe.model == TRANSFORMER:
                 end_outage(project, Pretrained.ENCODER, encoder)
             return version, extractor
+
+
+def _blamed(error: ModelUnavailable, encoder: str, reader: str) -> str:
+    """The message names the model. One name may be part of the other, so the longer counts."""
+    named = (name for name in (encoder, reader) if name and name in str(error))
+    return max(named, key=len, default=encoder)
 
 
 def _warn(run: Run, warning: str) -> None:
@@ -133,13 +146,19 @@ def _twin_of(version: ModelVersion) -> ModelVersion | None:
 
 def _train(run: Run, version: ModelVersion, papers: list[LabelledPaper], encoder: str) -> Extractor:
     model = extractor_class(version.name)
+    options = Options(
+        encoder=encoder,
+        reader=version.reader,
+        base=version.base.folder if version.base else None,
+        unlabelled=unlabelled_texts(version.project) if version.name == TRANSFORMER else (),
+    )
     started = time.monotonic()
     extractor = model.train(
         [paper.example for paper in papers],
         version.project.questionnaire,
         seed=version.seed,
         progress=run.progress,
-        options=Options(encoder, version.reader, version.base.folder if version.base else None),
+        options=options,
     )
     version.seconds = time.monotonic() - started
     return extractor

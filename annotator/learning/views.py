@@ -44,6 +44,7 @@ def models_page(request: HttpRequest, slug: str) -> HttpResponse:
         "serving": serving,
         "refit": _lane(project, JobKind.REFIT),
         "long_run": _lane(project, JobKind.TRAIN),
+        "trains_by_itself": planning.trains_by_itself(project),
         "refits": planning.refits(project),
         "long_model": long_model,
         "answers_until_refit": planning.answers_until_refit(project),

@@ -10,7 +10,8 @@ from annotator.jobs.heartbeat import heartbeat, runner_name
 from annotator.jobs.models import Job
 from annotator.jobs.schedule import tick
 from annotator.learning import planning
-from annotator.learning.models import Outage, models_folder
+from annotator.learning.models import Outage, Suggestion, models_folder
+from modeling.extractors import ANSWERS_FOR_A_TRANSFORMER
 from tests.annotator.stub_models import (
     QUOTES,
     WRONG,
@@ -72,6 +73,16 @@ def test_a_cold_start_follows_the_first_papers_and_refits_follow_the_answers(tea
         let_the_background_work()
         assert serving(team) == expected
     assert "The next starts after 5 more answers" in team.manager.page("models/")
+
+
+def test_the_sample_suggests_at_once_and_downloads_nothing(team, script, monkeypatch):
+    monkeypatch.setattr(planning, "ANSWERS_FOR_A_TRANSFORMER", ANSWERS_FOR_A_TRANSFORMER)
+    script.missing = {ENCODER, READER}
+    team.manager.browser.post("/sample/")
+    run_jobs("refit", "suggest")
+    assert Suggestion.objects.filter(paper__project__is_sample=True).exists()
+    let_the_background_work()
+    assert not Outage.objects.exists()
 
 
 def test_nothing_trains_by_itself_when_that_is_off(team):
@@ -267,6 +278,16 @@ def test_without_the_reader_the_cold_start_serves_and_gets_it_later(team, script
     let_the_background_work()
     assert (serving(team), script.trainings[-1][2].reader) == (3, READER)
     assert "could not be downloaded" not in team.manager.page("models/")
+
+
+def test_the_transformer_does_without_a_reader_whose_name_holds_the_encoders(
+    team, script, settings
+):
+    settings.READER = f"{ENCODER}-squad"
+    script.missing = {settings.READER}
+    add_answers(team, 20)
+    assert "does without a reader" in train(team)["result"]["warnings"][0]
+    assert history(team) == [("transformer", None)]
 
 
 def test_a_version_whose_reader_has_gone_gives_way_to_one_without(team, script):

@@ -124,6 +124,14 @@ def test_training_gets_no_held_out_paper_and_the_rest_as_they_were_answered(team
     assert texts(examples) == [paper["abstract"] for paper in early + late]
 
 
+def test_the_transformer_also_gets_unanswered_papers_that_are_not_held_out(team, script):
+    spare = unanswered(labelled(3, start=9000))
+    team.load(labelled(2) + spare + unanswered(labelled(3, held_out=True)))
+    train(team, "transformer")
+    [(_, _, options)] = script.trainings
+    assert sorted(options.unlabelled) == sorted(paper["abstract"] for paper in spare)
+
+
 def test_a_version_is_never_scored_on_held_out_papers_that_it_trained_on(team, script):
     team.load(labelled(19) + labelled(50, held_out=True))
     train(team, "transformer")

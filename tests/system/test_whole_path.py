@@ -5,13 +5,14 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.samples import TEXT, to_jsonl
+from tests.samples import ALWAYS_ASKED, MODEL_QUESTIONS, TEXT, to_jsonl
 from tests.system.desk import Desk, serious_findings, sign_up
+from tests.system.installation import wait_until
 
 ANSWERS = {
     "problem": "Parsers fail on long tables",
     "model": "Lark, a model with sparse attention",
-    "experiment": "We test it on three archives",
+    "experiment": "test it on three archives",
 }
 
 
@@ -24,6 +25,25 @@ def invite(manager, page, role, name):
     manager.get_by_label("Role", exact=True).select_option(role)
     manager.get_by_role("button", name="Make a link").click()
     sign_up(page, manager.get_by_label("Invitation link").input_value(), name)
+
+
+def wait_for_suggestions(installation, version):
+    script = f"print(Suggestion.objects.filter(version__number={version}).count())"
+    wait_until(lambda: int(installation.run("shell", "-c", script).split()[-1]) > 0)
+
+
+def answer_by_hand(desk):
+    """Gives ANSWERS and no others, whatever is suggested."""
+    for kind in ("method", "model", "algorithm", "framework", "dataset"):
+        desk.step("proposes").get_by_label(kind).set_checked(kind == "model")
+    for key in ALWAYS_ASKED + MODEL_QUESTIONS:
+        desk.choose(key)
+        if key in ANSWERS:
+            if desk.step(key).locator("q").count():
+                desk.press("Delete")
+            desk.drag(ANSWERS[key])
+        else:
+            desk.press("n")
 
 
 def test_a_team_makes_a_dataset(fresh, new_page):
@@ -40,17 +60,23 @@ def test_a_team_makes_a_dataset(fresh, new_page):
     invite(manager, worker, "worker", "ann")
     invite(manager, reviewer, "reviewer", "ravi")
 
-    # Five papers give the 40 answers after which a model trains by itself.
+    manager.get_by_role("link", name="Settings").click()
+    manager.get_by_label("New answers").fill("32")
+    manager.get_by_role("button", name="Save").click()
+
+    # A cold start suggests before anyone has answered, and four papers' answers bring a refit.
+    wait_for_suggestions(fresh, version=1)
     worker.get_by_role("link", name="Start annotating").click()
     desk = Desk(worker)
+    expect(worker.locator(".chip-suggested").first).to_be_visible()
     for done in range(5):
         expect(worker.locator("#tally")).to_have_text(f"{done} submitted")
-        desk.step("proposes").get_by_label("model").check()
-        for key, quote in ANSWERS.items():
-            desk.choose(key)
-            desk.drag(quote)
+        if done == 4:
+            wait_for_suggestions(fresh, version=2)
+        answer_by_hand(desk)
         desk.submit()
-    expect(desk.step("experiment")).to_contain_text("Suggested", timeout=120_000)
+    expect(worker.locator("#tally")).to_have_text("5 submitted")
+    expect(desk.step("experiment")).to_contain_text("Suggested")
     expect(desk.step("proposes").get_by_label("model")).to_be_checked()
     desk.expect_drawn("experiment?", ANSWERS["experiment"])
     worker.get_by_role("button", name="Submit").click()
@@ -85,8 +111,12 @@ def test_a_team_makes_a_dataset(fresh, new_page):
     expect(reviewer.get_by_text("Nothing more to review")).to_be_visible()
 
     manager.get_by_role("link", name="Models").click()
-    expect(manager.get_by_text("Serving")).to_be_visible()
-    expect(manager.locator(".figures")).to_contain_text(re.compile("Accepted[34].*Dismissed0"))
+    expect(manager.locator("tr.serving")).to_contain_text("Version 2")
+    expect(manager.locator(".figures")).to_contain_text(re.compile("Accepted[1-9]"))
+    manager.get_by_role("button", name="Put in service: version 1").click()
+    expect(manager.locator("tr.serving")).to_contain_text("cold start")
+    manager.get_by_role("button", name="Unpin").click()
+    expect(manager.get_by_text("is pinned")).to_have_count(0)
     manager.get_by_role("link", name="Export").click()
     manager.get_by_label("PaperQA").check()
     with manager.expect_download() as download:
@@ -100,7 +130,7 @@ def test_a_team_makes_a_dataset(fresh, new_page):
         pair for paper in dataset for pair in paper["qas"] if pair["key"] == "experiment"
     ]
     start = TEXT.index(ANSWERS["experiment"])
-    assert {(pair["start"], pair["end"]) for pair in experiments} == {(start, start + 28)}
+    assert {(pair["start"], pair["end"]) for pair in experiments} == {(start, start + 25)}
     assert "Traceback" not in fresh.log
 
 
@@ -109,7 +139,10 @@ def test_the_sample_suggests_by_itself_and_every_page_passes_axe(fresh, new_page
     first_start(fresh, page)
     findings = serious_findings(page)
     page.get_by_role("button", name="Open the sample").click()
-    page.get_by_role("link", name="Start annotating").click()
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("without suggestions").fill("0")  # Or the first paper might be blind.
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name="Annotate", exact=True).click()
     desk = Desk(page)
     expect(
         page.get_by_text("suggestions have arrived").or_(page.locator(".chip-suggested")).first
@@ -139,6 +172,7 @@ def test_the_sample_suggests_by_itself_and_every_page_passes_axe(fresh, new_page
     assert "seconds" in source
 
     paths = ["", "work/", "papers/", "papers/30/", "import/", "import/1/", "statistics/", "models/"]
+    paths += ["models/1/", "dashboard/", "questionnaire/"]
     paths += ["export/", "people/", "guidelines/", "settings/", "../../account/", "../../new/"]
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
