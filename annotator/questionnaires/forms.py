@@ -43,7 +43,7 @@ class QuestionForm(EntryForm):
         required=False,
         empty_value=Question.category,
         widget=forms.TextInput({"list": "categories", "placeholder": Question.category}),
-        help_text="Groups questions in the statistics.",
+        help_text="Groups questions in the statistics and for the models.",
     )
     retired = forms.BooleanField(
         required=False, help_text="It is no longer asked. Its answers stay, also in exports."

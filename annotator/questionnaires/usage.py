@@ -48,7 +48,8 @@ def _labels_naming(project: Project, key: str) -> Iterator[Labels]:
         yield from (verdict.correction for verdict in contribution.verdicts if verdict.correction)
     drafted = Assignment.objects.filter(project=project, draft__isnull=False)
     drafts = drafted.exclude(state=AssignmentState.SKIPPED).alias(text=Cast("draft", TextField()))
-    for draft in drafts.filter(_holds("text", key)).values_list("draft", flat=True).iterator(CHUNK):
+    for assignment in drafts.filter(_holds("text", key)).only("draft").iterator(CHUNK):
+        draft = assignment.draft or {}
         labels, unconfirmed = Labels.from_json(draft), draft["unconfirmed"]
         yield Labels(
             {} if PROPOSES in unconfirmed else dict.fromkeys(labels.proposes, True),

@@ -65,7 +65,8 @@ def edit_entry(request: HttpRequest, slug: str, entries: EntryList[Any]) -> Http
             if form.is_valid():
                 values = form.cleaned_data
                 change_questionnaire(seat, lambda now: entries.saved(now, key, seen, values))
-                return _done(request, seat, f"“{values['text']}” is saved.")
+                outcome = "retired" if values.get("retired") else "saved"
+                return _done(request, seat, f"“{values['text']}” is {outcome}.")
     except Conflict as conflict:
         form.add_error(None, str(conflict))
         questionnaire = seat.project.questionnaire

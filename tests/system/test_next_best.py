@@ -9,7 +9,7 @@ from tests.system.desk import offer, serious_findings, set_assignment
 
 @pytest.fixture
 def slug(running):
-    return running.new_project(papers(2), "--retrain-after", 0)
+    return running.new_project(papers(2))
 
 
 @pytest.fixture
