@@ -1,5 +1,9 @@
-"""The fastText stage alone, on the five sentence roles of CSAbstruct (Cohan et al., 2019)."""
+"""The fastText stage alone, on the five sentence roles of CSAbstruct (Cohan et al., 2019).
 
+python -m benchmarks.csabstruct DATA_FOLDER
+"""
+
+import argparse
 import gzip
 import json
 from pathlib import Path
@@ -48,3 +52,9 @@ def _summarize(predicted: NDArray[np.intp], gold: NDArray[np.intp]) -> str:
         for role in np.unique(gold)
     ]
     return f"accuracy {100 * right.mean():.1f}, macro F1 {100 * np.mean(f1s):.1f}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder that holds csabstruct/")
+    report_sentence_stage(parser.parse_args().data / "csabstruct", seed=0)

@@ -35,14 +35,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.paperqa import read_paperqa
-from crawler.files import read_papers
-from crawler.records import Refusal
+from benchmarks.pico import read_pico
 from modeling.extractors import EXTRACTORS, QUICK, extractor_class
 from modeling.extractors.base import Example, Guess
-from modeling.imported import parse_contributions
 from modeling.intervals import mean_of
-from modeling.questionnaire import Questionnaire, paperqa_questionnaire, read_questionnaire
-from modeling.resolution import resolve
+from modeling.questionnaire import Questionnaire, paperqa_questionnaire
 from modeling.text import Span, split_sentences, tokenize, tokens_within
 
 KEY, DRAG, THINK, READ, SKIM = 0.28, 2.4, 1.35, 0.25, 0.1
@@ -251,21 +248,9 @@ def paperqa_cases(folder: Path, name: str, seed: int) -> list[list[Case]]:
 
 
 def pico_cases(folder: Path, name: str, seed: int) -> list[list[Case]]:
-    with (folder / "questionnaire.json").open("rb") as stream:
-        questionnaire = read_questionnaire(stream)
-    crowd = _best_labels(folder / "train_crowd.jsonl.gz", questionnaire)
-    expert = _best_labels(folder / "dev_expert.jsonl", questionnaire)
-    return predict_cases(name, questionnaire, list(crowd), list(expert), seed)
-
-
-def _best_labels(path: Path, questionnaire: Questionnaire) -> Iterator[Example]:
-    with path.open("rb") as stream:
-        for record in read_papers(stream, path.name):
-            if isinstance(record, Refusal):
-                raise ValueError(f"{path}, {record.place}: {record.reason}")
-            voices = parse_contributions(record.labels, record.abstract, questionnaire)
-            if labels := resolve(voices, record.abstract, questionnaire).labels:
-                yield Example(record.abstract, labels)
+    questionnaire, crowd = read_pico(folder, "train_crowd.jsonl.gz")
+    expert = [item.example for item in read_pico(folder, "dev_expert.jsonl")[1]]
+    return predict_cases(name, questionnaire, [item.example for item in crowd], expert, seed)
 
 
 def _interval(groups: list[list[float]], sign: str = "") -> str:

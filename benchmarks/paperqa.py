@@ -32,7 +32,7 @@ class Abstract(NamedTuple):
 class Score(NamedTuple):
     f1: float
     exact: float
-    suggested: bool
+    confidence: float
 
 
 def read_paperqa(*paths: Path) -> list[Abstract]:
@@ -53,7 +53,7 @@ def score_entries(abstract: Abstract, prediction: Prediction) -> list[Score]:
         guess = prediction.guesses[_QUESTIONNAIRE.find(entry["question"]).key]
         golds = [span["text"] for span in entry["spans"]]
         scores.append(
-            Score(*score_answer(guess.spans[0].of(abstract.text), golds), guess.suggested)
+            Score(*score_answer(guess.spans[0].of(abstract.text), golds), guess.confidence)
         )
     return scores
 

@@ -37,6 +37,7 @@ class QuickLearner(Pool):
             index
             for index, (key, answers) in enumerate(seen)
             if options.reader
+            and questionnaire.by_key[key] in questionnaire.in_use
             and (is_small or answers < FEW_ANSWERS)
             and not (encoder and key in encoder.rows)
         ]

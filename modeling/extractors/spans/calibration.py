@@ -13,13 +13,14 @@ from modeling.metrics import overlap
 from modeling.questionnaire import Questionnaire
 
 # Below this, reading and dismissing a suggestion costs more than it saves: benchmarks/effort.py.
-MIN_CONFIDENCE = 0.2
+MIN_CONFIDENCE = 0.4
+USUAL_SLOPE = 0.75
 PENALTY = 1.5
 _OWN_BIAS = 0.4  # A question has fewer answers than all together, so it may stray less.
 
 
 class Calibration(nn.Module):
-    """A logistic curve, which is the identity until answers say otherwise."""
+    """A logistic curve, which starts as one that suits PaperQA and then follows the answers."""
 
     def __init__(self, questions: int) -> None:
         super().__init__()
@@ -28,13 +29,15 @@ class Calibration(nn.Module):
 
     def forward(self, expected: Tensor, question: Tensor) -> Tensor:
         slope, bias = self.curve
-        return expected.logit(eps=1e-3) * slope.exp() + bias + _OWN_BIAS * self.biases[question]
-
-    def apply_to(self, guesses: Sequence[Guess], grounds: Tensor) -> list[Guess]:
-        expected = torch.tensor([guess.confidence for guess in guesses])
-        confidences = (
-            self.forward(expected * grounds, torch.arange(len(guesses))).sigmoid().tolist()
+        return (
+            expected.logit(eps=1e-3) * USUAL_SLOPE * slope.exp()
+            + bias
+            + _OWN_BIAS * self.biases[question]
         )
+
+    def apply_to(self, guesses: Sequence[Guess]) -> list[Guess]:
+        expected = torch.tensor([guess.confidence for guess in guesses])
+        confidences = self.forward(expected, torch.arange(len(guesses))).sigmoid().tolist()
         return [
             replace(
                 guess,
@@ -48,15 +51,16 @@ class Calibration(nn.Module):
     def fit(
         cls,
         examples: Sequence[Example],
-        guesses: dict[str, dict[str, Guess]],
+        guesses: dict[str, list[Guess]],
         questionnaire: Questionnaire,
     ) -> Self:
-        """`guesses`, by text, must come from a model that has not learnt these examples."""
-        calibration = cls(len(questionnaire.questions))
+        """`guesses`, by text, must be uncalibrated, from a model that never learnt `examples`."""
+        keys = questionnaire.by_key
+        calibration = cls(len(keys))
         rows = [
             (guess.confidence, index, overlap(example.text, guess.spans, answer.spans))
             for example in examples
-            for index, (key, guess) in enumerate(guesses[example.text].items())
+            for index, (key, guess) in enumerate(zip(keys, guesses[example.text], strict=True))
             if (answer := example.labels.answers.get(key))
         ]
         if rows:

@@ -4,6 +4,7 @@ The likeliest span is a poor bet when its edges are uncertain; one that covers t
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from math import log
 
 import torch
@@ -18,14 +19,20 @@ from modeling.text import Span
 RIVALS = 160  # The likeliest spans stand in for all of them.
 CHOICES = 48  # The likeliest of those may be chosen.
 ALTERNATIVES = 4
-# A further span is added if its words are, on average, this likely to be marked.
-MIN_FURTHER = 0.4
+# Where a question takes several spans, words this likely are marked, in stretches that hold at
+# least this many words to be expected.
+MIN_MARKED, MIN_MASS = 0.4, 0.9
+MANY = 1.5  # With this many spans to expect, no single span is the best bet.
 
 
 def decode(
-    paper: Sequence[Sentence], candidates: Candidates, belief: Belief, questions: Sequence[Question]
+    paper: Sequence[Sentence],
+    candidates: Candidates,
+    belief: Belief,
+    questions: Sequence[Question],
+    grounds: Tensor,
 ) -> list[Guess]:
-    """`confidence` is the F1 that the belief itself expects, and nothing is suggested yet."""
+    """`confidence` is the F1 that the belief expects, times `grounds`. Nothing is suggested yet."""
     tokens = [token for sentence in paper for token in sentence.tokens]
     # Punctuation counts for next to nothing, as in the F1 that answers are scored by.
     sizes = torch.tensor([1 if w[0].isalnum() else 0.01 for s in paper for w in s.words]).float()
@@ -41,7 +48,7 @@ def decode(
     uncertainty = -(chances * belief.spans).sum(1) / log(chances.shape[1] + 1)
     answered = belief.answered.sigmoid()
 
-    guesses = []
+    guesses, trust = [], grounds.tolist()
     rows = zip(questions, expected.tolist(), answered.tolist(), uncertainty.tolist(), strict=True)
     for row, (question, score, has_answer, unsure) in enumerate(rows):
         runs = [range(one, other + 1) for one, other in edges[row]]
@@ -49,8 +56,11 @@ def decode(
         if question.max_spans > 1:
             count = (belief.count[row].exp() / answered[row]).clamp(1, question.max_spans)
             marked = (count * _coverage(chances[row], candidates, len(sizes))).clamp(0, 1)
-            chosen = _with_further(runs[0], first[row], last[row], marked, question.max_spans)
-            if count > 1.5 or len(chosen) > 1:
+            likely = _likely_runs(marked, paper, sizes)
+            if count < MANY or not likely:
+                likely = chosen + [run for run in likely if set(run).isdisjoint(runs[0])]
+            chosen = likely[: question.max_spans]
+            if count >= MANY or len(chosen) > 1:
                 words = torch.tensor([word for run in chosen for word in run])
                 hits = (marked * sizes)[words].sum()
                 score = float(2 * hits / (sizes[words].sum() + marked @ sizes))
@@ -58,7 +68,9 @@ def decode(
             tuple(Span(tokens[run[0]].start, tokens[run[-1]].end) for run in group)
             for group in (chosen, [run for run in dict.fromkeys(runs) if run not in chosen])
         )
-        guesses.append(Guess(spans, has_answer * score, False, others, unsure, 1 - has_answer))
+        guesses.append(
+            Guess(spans, trust[row] * has_answer * score, False, others, unsure, 1 - has_answer)
+        )
     return guesses
 
 
@@ -85,15 +97,12 @@ def _coverage(chances: Tensor, candidates: Candidates, words: int) -> Tensor:
     return steps.index_add(0, candidates.last + 1, -chances).cumsum(0)[:-1]
 
 
-def _with_further(
-    best: range, first: Tensor, last: Tensor, marked: Tensor, most: int
-) -> list[range]:
-    surplus = marked - MIN_FURTHER
-    so_far = surplus.cumsum(0)
-    gains = so_far[last] - (so_far - surplus)[first]
-    order = gains.argsort(descending=True, stable=True)[: int((gains > 0).sum())]
-    chosen = [best]
-    for one, other in zip(first[order].tolist(), last[order].tolist(), strict=True):
-        if len(chosen) < most and all(other < run.start or one >= run.stop for run in chosen):
-            chosen.append(range(one, other + 1))
-    return chosen
+def _likely_runs(marked: Tensor, paper: Sequence[Sentence], sizes: Tensor) -> list[range]:
+    """Each stretch of likely words within a sentence, the weightiest first."""
+    sentence_of = [index for index, sentence in enumerate(paper) for _ in sentence.words]
+    likely = (marked > MIN_MARKED).nonzero()[:, 0].tolist()
+    stretches = groupby(enumerate(likely), lambda pair: (pair[1] - pair[0], sentence_of[pair[1]]))
+    runs = [[word for _, word in stretch] for _, stretch in stretches]
+    masses = (marked * sizes).tolist()
+    weighed = [(sum(masses[word] for word in run), range(run[0], run[-1] + 1)) for run in runs]
+    return [run for mass, run in sorted(weighed, key=lambda pair: -pair[0]) if mass >= MIN_MASS]

@@ -13,6 +13,7 @@ from cachetools import LRUCache
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
+from modeling.extractors.base import DEFAULT_ENCODER
 from modeling.extractors.documents import Sentence
 from modeling.extractors.sharing import question_groups
 from modeling.extractors.spans.pretrained import (
@@ -29,6 +30,8 @@ from modeling.questionnaire import Questionnaire
 
 # A network that has learnt to answer questions expects one before the text.
 PROMPT = "What?"
+# With all six layers, the default reads only 20 abstracts a second on two cores.
+_CHANGES = {DEFAULT_ENCODER: {"num_hidden_layers": 4}}
 _REMEMBERED_NUMBERS = 20_000_000  # 80 MB, or about 1,500 abstracts with 18 questions.
 
 
@@ -93,7 +96,7 @@ class Encoder:
     @classmethod
     def pretrained(cls, name: str, questionnaire: Questionnaire, learnt: Collection[int]) -> Self:
         with loading(name):
-            network = AutoModel.from_pretrained(name, dtype=torch.float32)
+            network = AutoModel.from_pretrained(name, dtype=torch.float32, **_CHANGES.get(name, {}))
             return cls(network, AutoTokenizer.from_pretrained(name), questionnaire, learnt)
 
     def save(self, folder: Path) -> None:

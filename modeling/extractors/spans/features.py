@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,23 +12,16 @@ from modeling.extractors.spans.lexicon import code, describe
 from modeling.extractors.spans.scores import FIRST, INSIDE, LAST
 
 Codes = NDArray[np.int64]
+# The value of a feature, then arrays whose combination is its key. For sentences, the rows first.
+Template = tuple[float, *tuple[NDArray[Any], ...]]
 SENTENCE = 3
 
 # A feature's value sets how far it may stray under the penalty: words are many and each is rare.
-V = dict(
-    EDGE_WORD=0.5,
-    EDGE_CLASS=0.6,
-    EDGE_PAIR=0.4,
-    INSIDE_WORD=0.04,
-    INSIDE_CLASS=0.035,
-    WORD=0.2,
-    PAIR=0.12,
-    PLACE=0.3,
-    CUE=0.25,
-    NEAR=0.12,
-    BIAS=3.0,
-    CUEPAIR=0.15,
-)
+EDGE_WORD, EDGE_CLASS, EDGE_PAIR = 0.5, 0.6, 0.4
+INSIDE_WORD, INSIDE_CLASS, JOINT = 0.04, 0.035, 0.2
+WORD, PAIR, CLASS, CUE_PAIR, NEIGHBOUR, PLACE, BIAS = 0.2, 0.12, 0.25, 0.15, 0.12, 0.3, 3.0
+# Words at which an answer is apt to stop, so that one inside a span counts for more.
+_JOINTS = [code(name) for name in [",", ";", ":", "and", "but", "that", "which", "we", "by", "be"]]
 _AUTHORS = [code("we"), code("our")]
 
 
@@ -103,54 +96,52 @@ class Words:
         total = marks.cumsum() - marks
         return total - total[np.arange(self.count) - self.before]
 
-    def _edge(self, out: int) -> list[tuple]:
+    def _edge(self, out: int) -> list[Template]:
         """`out` is the step that leaves the span."""
         stem, kind, form, at = self.stem, self.kind, self.form, self._at
         room, depth = (self.after, self.before) if out > 0 else (self.before, self.after)
         cue, distance = self._last_cue()
-        W, C, P = V["EDGE_WORD"], V["EDGE_CLASS"], V["EDGE_PAIR"]
         return [
-            (W, stem),
-            (W, at(stem, out)),
-            (P, at(stem, 2 * out)),
-            (P, stem, at(stem, out)),
-            (P, at(stem, out), at(stem, 2 * out)),
-            (C, kind),
-            (C, at(kind, out)),
-            (C, at(form, out)),
-            (P, at(kind, -out)),
-            (P, form, at(kind, out)),
-            (P, form, at(form, -out)),
-            (P, at(kind, out), at(kind, 2 * out)),
-            (P, form, at(form, out), at(form, 2 * out)),
-            (C, _band(room)),
-            (P, _band(depth)),
-            (P, cue, _band(distance)),
-            (P, at(form, out), _band(room)),
+            (EDGE_WORD, stem),
+            (EDGE_WORD, at(stem, out)),
+            (EDGE_PAIR, at(stem, 2 * out)),
+            (EDGE_PAIR, stem, at(stem, out)),
+            (EDGE_PAIR, at(stem, out), at(stem, 2 * out)),
+            (EDGE_CLASS, kind),
+            (EDGE_CLASS, at(kind, out)),
+            (EDGE_CLASS, at(form, out)),
+            (EDGE_PAIR, at(kind, -out)),
+            (EDGE_PAIR, form, at(kind, out)),
+            (EDGE_PAIR, form, at(form, -out)),
+            (EDGE_PAIR, at(kind, out), at(kind, 2 * out)),
+            (EDGE_PAIR, form, at(form, out), at(form, 2 * out)),
+            (EDGE_CLASS, _band(room)),
+            (EDGE_PAIR, _band(depth)),
+            (EDGE_PAIR, cue, _band(distance)),
+            (EDGE_PAIR, at(form, out), _band(room)),
         ]
 
-    def _inside(self) -> list[tuple]:
+    def _inside(self) -> list[Template]:
         cue, _ = self._last_cue()
         opened = self._so_far(self.form == code("(")) > self._so_far(self.form == code(")"))
-        C = V["INSIDE_CLASS"]
         return [
-            (V["INSIDE_WORD"], self.stem),
+            (INSIDE_WORD, self.stem),
             (
-                V["EDGE_PAIR"] / 2,
+                JOINT,
                 np.where(np.isin(self.form, _JOINTS) | (self.cue > 0), self.kind, 0),
             ),
-            (C, self.kind),
-            (C, cue),
-            (C, opened),
+            (INSIDE_CLASS, self.kind),
+            (INSIDE_CLASS, cue),
+            (INSIDE_CLASS, opened),
             (
-                C,
+                INSIDE_CLASS,
                 self._so_far(np.isin(self.form, _AUTHORS)) > 0,
                 self._so_far(self.form == code("that")) > 0,
             ),
-            (C, np.minimum(self._so_far(self.form == code(",")), 3)),
+            (INSIDE_CLASS, np.minimum(self._so_far(self.form == code(",")), 3)),
         ]
 
-    def _sentence(self) -> list[tuple]:
+    def _sentence(self) -> list[Template]:
         of, every = self.sentence, np.arange(len(self.sizes))
         cued = self.cue > 0
         # Abstracts turn from background to the authors' own work at the first "we".
@@ -159,9 +150,8 @@ class Words:
         own_so_far = total - total[every - self.earlier]
         follows, precedes = cued & (self.later[of] > 0), cued & (self.earlier[of] > 0)
         _, firsts = np.unique(_mix(0, self.paper[of], self.cue), return_index=True)
-        PLACE = V["PLACE"]
         return [
-            (V["BIAS"], every, 0 * every),
+            (BIAS, every, 0 * every),
             (PLACE, every, np.minimum(self.earlier, 6)),
             (PLACE, every, np.minimum(self.later, 6)),
             (PLACE, every, 5 * self.earlier // (self.earlier + self.later + 1)),
@@ -169,17 +159,14 @@ class Words:
             (PLACE, every, np.minimum(self.sizes // 8, 6)),
             (PLACE, every, own, np.minimum(own_so_far, 3)),
             (PLACE, every, own_so_far > 0),
-            (V["WORD"], of, self.stem),
-            (V["PAIR"], of, self.stem, self._at(self.stem, -1)),
-            (V["CUE"], of, self.kind),
-            (V["CUEPAIR"], of[cued], self.cue[cued], self._at(self.kind, -1)[cued]),
-            (V["CUE"], of[firsts], self.cue[firsts]),
-            (V["NEAR"], of[follows] + 1, self.cue[follows]),
-            (V["NEAR"], of[precedes] - 1, self.cue[precedes]),
+            (WORD, of, self.stem),
+            (PAIR, of, self.stem, self._at(self.stem, -1)),
+            (CLASS, of, self.kind),
+            (CUE_PAIR, of[cued], self.cue[cued], self._at(self.kind, -1)[cued]),
+            (CLASS, of[firsts], self.cue[firsts]),
+            (NEIGHBOUR, of[follows] + 1, self.cue[follows]),
+            (NEIGHBOUR, of[precedes] - 1, self.cue[precedes]),
         ]
-
-
-_JOINTS = [code(n) for n in (",", ";", ":", "and", "but", "that", "which", "we", "by", "be")]
 
 
 def _places(sizes: Codes) -> tuple[Codes, Codes, Codes]:

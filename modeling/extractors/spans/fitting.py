@@ -53,9 +53,11 @@ def calibration_slice(
 ) -> list[Example]:
     """Those kept from the first fit. The choice is stable, so that readings stay in the cache."""
     unseen = [e for e in examples if e.labels.answers and fingerprint(e.text) not in learnt]
+    # Never more than a quarter, but enough to calibrate on if that allows it.
+    count = min(max(int(share * len(examples)), FEWEST_TO_CALIBRATE), len(examples) // 4)
     chosen = []
-    for example in sorted(unseen, key=lambda e: fingerprint(e.text))[: int(share * len(examples))]:
-        if max_answers > 0 and read_sentences(example.text):
+    for example in sorted(unseen, key=lambda e: fingerprint(e.text))[:count]:
+        if (max_answers > 0 or len(chosen) < FEWEST_TO_CALIBRATE) and read_sentences(example.text):
             chosen.append(example)
             max_answers -= len(example.labels.answers)
     return chosen if len(chosen) >= FEWEST_TO_CALIBRATE else []
@@ -100,17 +102,20 @@ class PoolFit:
 
     def finish(self, pool: PoolType, kept: Sequence[Example], progress: Progress) -> PoolType:
         progress(0, "Calibrating")
-        keys = list(self._questionnaire.by_key)
-        papers = {example.text: read_sentences(example.text) for example in kept}
-        asked = {
-            example.text: [n for n, key in enumerate(keys) if key in example.labels.answers]
-            for example in kept
-        }
+        labelled = [LabelledPaper.from_example(example, self._questionnaire) for example in kept]
+        if pool.encoder:
+            evidence = pool.evidence(labelled)
+            with one_thread():
+                pool.mixer.fit(evidence)
+        papers = {paper.text: paper.sentences for paper in labelled}
+        asked = {paper.text: list(paper.answers) for paper in labelled}
         guesses = pool.guess(papers, asked, only=True)
         calibration = Calibration.fit(kept, guesses, self._questionnaire)
         self._run((), MORE_ITERATIONS, part_of(progress, 0.3, 1))
         progress(1, "Trained")
         settings = pool.settings | {"calibration_papers": len(kept)}
+        if pool.encoder:
+            settings["encoder_weight"] = round(pool.mixer.weights().tolist()[1], 2)
         return replace(pool, calibration=calibration, settings=settings)
 
     def _run(self, without: Collection[str], iterations: int, progress: Progress) -> None:

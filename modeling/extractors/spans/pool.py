@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os.path import relpath
 from pathlib import Path
@@ -14,9 +14,10 @@ import torch
 from torch import Tensor, nn
 
 from modeling.extractors.base import Guess, Prediction
-from modeling.extractors.documents import Sentence, read_sentences
+from modeling.extractors.documents import LabelledPaper, Sentence, read_sentences
 from modeling.extractors.linear import Vocabulary, one_thread
 from modeling.extractors.sharing import families, worded_alike
+from modeling.extractors.spans import mixing
 from modeling.extractors.spans.calibration import Calibration
 from modeling.extractors.spans.decoding import decode
 from modeling.extractors.spans.ranker import SpanRanker
@@ -28,12 +29,6 @@ if TYPE_CHECKING:
     from modeling.extractors.spans.encoder import Encoder
     from modeling.extractors.spans.reader import Reader
 
-# The weights of log-probabilities in the pool. Their sum is below 1 where a part is overconfident.
-RANKER_ALONE = 0.9
-RANKER_WITH_READER, READER_WITH_RANKER, READER_ALONE = 0.55, 0.35, 0.55
-RANKER_WITH_ENCODER, ENCODER = 0.35, 0.7
-READER_DOUBT = 0.15  # How much the reader's own "no answer" counts.
-HALF_TRUST = 8  # The answers at which the ranker has half its weight beside the reader.
 LIKELY_TICK = 0.3
 _AT_ONCE = 64
 
@@ -60,6 +55,7 @@ class Pool:
     encoder: "Encoder | None" = None
     reader: str = ""
     for_reader: Sequence[int] = ()  # The questions that the reader is asked.
+    mixer: mixing.Mixer = field(default_factory=mixing.Mixer)
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         predictions = []
@@ -67,36 +63,72 @@ class Pool:
             predictions += self._predict(texts[start : start + _AT_ONCE])
         return predictions
 
+    @torch.no_grad()
     def _predict(self, texts: Sequence[str]) -> list[Prediction]:
         papers = {text: paper for text in texts if (paper := read_sentences(text))}
-        with one_thread(), torch.no_grad():
+        with one_thread():
             ticks = {text: self.ticks.probabilities(papers.get(text, [])) for text in texts}
-        guesses = self.guess(papers, {text: self.likely_asked(ticks[text]) for text in papers})
-        blank = dict.fromkeys(self.questionnaire.by_key, Guess((), 0.0, False, no_answer=1.0))
+        asked = {text: self.likely_asked(ticks[text]) for text in papers}
+        keys = self.questionnaire.by_key
+        guesses = {
+            text: dict(zip(keys, self.calibration.apply_to(raw), strict=True))
+            for text, raw in self.guess(papers, asked).items()
+        }
+        blank = dict.fromkeys(keys, Guess((), 0.0, False, no_answer=1.0))
         return [Prediction(ticks[text], guesses.get(text, blank)) for text in texts]
 
-    @torch.no_grad()
     def guess(
         self, papers: dict[str, list[Sentence]], asked: dict[str, list[int]], *, only: bool = False
-    ) -> dict[str, dict[str, Guess]]:
-        guesses = {}
+    ) -> dict[str, list[Guess]]:
+        """Not yet calibrated."""
+        questions, guesses = self.questionnaire.questions, {}
         for text, candidates, belief in self.believe(papers, asked, only=only):
             with one_thread():
-                raw = decode(papers[text], candidates, belief, self.questionnaire.questions)
-                calibrated = self.calibration.apply_to(raw, self._grounds)
-            guesses[text] = dict(zip(self.questionnaire.by_key, calibrated, strict=True))
+                guesses[text] = decode(papers[text], candidates, belief, questions, self._grounds)
         return guesses
 
     def likely_asked(self, ticks: dict[str, float]) -> list[int]:
         bar = min(LIKELY_TICK, max(ticks.values(), default=0))
-        questions = enumerate(self.questionnaire.questions)
-        return [index for index, q in questions if not q.when or ticks[q.when] >= bar]
+        likely = self.questionnaire.asked([kind for kind in ticks if ticks[kind] >= bar])
+        return [n for n, question in enumerate(self.questionnaire.questions) if question in likely]
 
     @torch.no_grad()
     def believe(
         self, papers: dict[str, list[Sentence]], asked: dict[str, list[int]], *, only: bool = False
     ) -> Iterator[tuple[str, Candidates, Belief]]:
         """With `only`, the reader is spared the questions that are not in `asked`."""
+        ours = self._encoder_rows[0]
+        for text, candidates, ranker, encoder in self._parts(papers):
+            read = {
+                row: load_reader(self.reader).believe(text, wording, candidates)
+                for row, wording in self._wordings(asked[text], only).items()
+            }
+            with one_thread():
+                pooled = mixing.alone(ranker)
+                if encoder:
+                    pooled.put(ours, self.mixer.mix(ranker.rows(ours), encoder))
+                for row, reader in read.items():
+                    mixed = mixing.with_reader(ranker.rows(row), reader, self.answers_seen[row])
+                    pooled.put(row, mixed)
+                pooled = pooled._replace(spans=pooled.spans.log_softmax(1))
+            yield text, candidates, pooled
+
+    @torch.no_grad()
+    def evidence(self, papers: Sequence[LabelledPaper]) -> list[mixing.Evidence]:
+        """What the ranker and the encoder each make of the answers that are marked in `papers`."""
+        by_text, found = {paper.text: paper for paper in papers}, []
+        sentences = {text: paper.sentences for text, paper in by_text.items()}
+        for text, candidates, ranker, encoder in self._parts(sentences):
+            for place, row in enumerate(self._encoder_rows[0].tolist()):
+                if encoder and (runs := by_text[text].answers.get(row)):
+                    marked = candidates.among(sentences[text], runs)
+                    found.append(mixing.Evidence(ranker.spans[row], encoder.spans[place], marked))
+        return found
+
+    def _parts(
+        self, papers: dict[str, list[Sentence]]
+    ) -> Iterator[tuple[str, Candidates, Belief, Belief | None]]:
+        """The ranker's belief, and the encoder's on the questions that it knows."""
         if not papers:
             return
         with one_thread():
@@ -105,34 +137,11 @@ class Pool:
         for text, scores in zip(papers, ranked, strict=True):
             with one_thread():
                 candidates = Candidates.of(papers[text])
-                belief = self.ranker.head.belief(scores, candidates)
-                pooled = Belief(belief.spans * RANKER_ALONE, belief.count, belief.answered)
+                ranker, encoder = self.ranker.head.belief(scores, candidates), None
                 if self.encoder:
-                    deep = self.encoder.head.belief(encoded[text], candidates)
-                    self._add_encoder(pooled, belief, deep)
-            for question, wording in self._wordings(asked[text], only).items():
-                spans, answered = load_reader(self.reader).score(text, wording, candidates)
-                self._add_reader(pooled, belief, question, spans, answered)
-            with one_thread():
-                pooled = pooled._replace(spans=pooled.spans.log_softmax(1))
-            yield text, candidates, pooled
-
-    def _add_encoder(self, pooled: Belief, belief: Belief, deep: Belief) -> None:
-        ours, theirs = self._encoder_rows
-        pooled.spans[ours] = RANKER_WITH_ENCODER * belief.spans[ours] + ENCODER * deep.spans[theirs]
-        pooled.count[ours] = (belief.count[ours] + deep.count[theirs]) / 2
-        pooled.answered[ours] = (belief.answered[ours] + deep.answered[theirs]) / 2
-
-    def _add_reader(
-        self, pooled: Belief, belief: Belief, row: int, spans: Tensor, answered: Tensor
-    ) -> None:
-        trust = self.answers_seen[row] / (self.answers_seen[row] + HALF_TRUST)
-        weight = trust * READER_WITH_RANKER + (1 - trust) * READER_ALONE
-        pooled.spans[row] = trust * RANKER_WITH_READER * belief.spans[row] + weight * spans
-        pooled.count[row] *= trust
-        # Readers learn from fact questions, and give up on open ones too soon: hence the offset.
-        doubt = 2 + READER_DOUBT * answered
-        pooled.answered[row] = trust * belief.answered[row] + (1 - trust) * doubt
+                    encoder = self.encoder.head.belief(encoded[text], candidates)
+                    encoder = encoder.rows(self._encoder_rows[1])
+            yield text, candidates, ranker, encoder
 
     def _wordings(self, asked: list[int], only: bool) -> dict[int, str]:
         """A question that is unlikely to be asked shares the reading of a sibling like it."""
@@ -213,5 +222,5 @@ class Pool:
         return pool
 
     def _weights(self) -> nn.Module:
-        parts = {"ranker": self.ranker, "ticks": self.ticks, "calibration": self.calibration}
-        return nn.ModuleDict(parts)
+        names = ("ranker", "ticks", "calibration", "mixer")
+        return nn.ModuleDict({name: getattr(self, name) for name in names})

@@ -17,7 +17,8 @@ from modeling.extractors.spans.lexicon import STEM_LETTERS, code
 from modeling.extractors.spans.scores import USUAL_SCORE, SpanHead, Targets
 from modeling.questionnaire import Questionnaire
 
-H = dict(PENALTY=2.5, MINC=5, PRE=1.0)
+PENALTY = 2.5
+MIN_COUNT = 5
 MAX_WEIGHTS = 1_500_000
 
 
@@ -96,7 +97,7 @@ class RankerFit:
         words = Words([paper.sentences for paper in papers])
         keys, counts = np.unique(words.features.keys, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[: MAX_WEIGHTS // len(self._groups)]
-        kept = np.sort(commonest[counts[commonest] >= min(H["MINC"], counts.max())])
+        kept = np.sort(commonest[counts[commonest] >= min(MIN_COUNT, counts.max())])
         self.ranker = SpanRanker(torch.from_numpy(keys[kept]), questionnaire)
         self._design = Design(words, self.ranker.keys)
         self._steps = self._step_sizes()
@@ -117,7 +118,7 @@ class RankerFit:
             @ asked.bincount(minlength=self._groups.shape[1]).float()
             / len(self._papers)
         )
-        return (1 + H["PRE"] * curvature[:, None] * share / H["PENALTY"]).rsqrt()
+        return (1 + curvature[:, None] * share / PENALTY).rsqrt()
 
     def run(self, weights: Sequence[float], iterations: int, progress: Progress) -> None:
         """`weights` says how much each paper counts."""
@@ -139,4 +140,4 @@ class RankerFit:
         self.ranker.weights = weights @ self._groups
         self.ranker.mention_weights = mentions @ self._groups
         parts = [weights, mentions, *self.ranker.head.parameters()]
-        return H["PENALTY"] / 2 * torch.stack([part.square().sum() for part in parts]).sum()
+        return PENALTY / 2 * torch.stack([part.square().sum() for part in parts]).sum()

@@ -8,7 +8,11 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from modeling.extractors.documents import read_sentences
 from modeling.extractors.spans.pretrained import DEVICE, READING_TYPE, Cutter, by_text, loading
-from modeling.extractors.spans.scores import Candidates
+from modeling.extractors.spans.scores import Belief, Candidates
+
+# Readers learn from questions of fact, and give up on open ones too soon. So their log-odds that
+# there is an answer are shrunk, and shifted.
+DOUBT, USUAL_ODDS = 0.4, 1.5
 
 
 class Reader:
@@ -24,11 +28,11 @@ class Reader:
         # A reading never changes, so after a refit the papers in the queue cost next to nothing.
         self._read = lru_cache(maxsize=20_000)(self._read_afresh)
 
-    def score(self, text: str, question: str, candidates: Candidates) -> tuple[Tensor, Tensor]:
-        """The log-probability of each candidate, and the log-odds that any is an answer."""
+    def believe(self, text: str, question: str, candidates: Candidates) -> Belief:
         edges, nothing = self._read(text, question)
         spans = edges[0, candidates.first] + edges[1, candidates.last]
-        return spans.log_softmax(0), spans.logsumexp(0) - nothing
+        answered = USUAL_ODDS + DOUBT * (spans.logsumexp(0) - nothing)
+        return Belief(spans.log_softmax(0), torch.tensor(0.0), answered)
 
     @torch.no_grad()
     def _read_afresh(self, text: str, question: str) -> tuple[Tensor, float]:

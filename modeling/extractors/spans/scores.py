@@ -52,6 +52,13 @@ class Belief(NamedTuple):
     count: Tensor  # The log of the number of spans to expect.
     answered: Tensor  # The log-odds that there is an answer.
 
+    def rows(self, questions: Tensor | int) -> "Belief":
+        return Belief(*(part[questions] for part in self))
+
+    def put(self, questions: Tensor | int, other: "Belief") -> None:
+        for part, new in zip(self, other, strict=True):
+            part[questions] = new
+
 
 class Targets:
     """Known answers, laid out for the loss. A row is one answer with all the words of its paper."""
