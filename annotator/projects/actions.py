@@ -3,7 +3,7 @@
 import json
 import shutil
 from itertools import count
-from typing import IO, Any
+from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.storage import default_storage
@@ -18,19 +18,6 @@ from annotator.projects.access import Seat, may_create_projects
 from annotator.projects.models import Project, Role
 from modeling.errors import InvalidInput
 from modeling.questionnaire import Questionnaire, paperqa_questionnaire
-
-MAX_QUESTIONNAIRE_BYTES = 1024**2
-
-
-def read_questionnaire(stream: IO[bytes]) -> Questionnaire:
-    source = stream.read(MAX_QUESTIONNAIRE_BYTES + 1)
-    if len(source) > MAX_QUESTIONNAIRE_BYTES:
-        raise InvalidInput("A questionnaire may be at most 1 MB.")
-    try:
-        data = json.loads(source)
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"The questionnaire is not valid JSON: {error}.") from None
-    return Questionnaire.from_json(data)
 
 
 @transaction.atomic

@@ -2,10 +2,9 @@ from typing import Any
 
 from django import forms
 
-from annotator.projects.actions import read_questionnaire
 from annotator.projects.models import Project, Role
 from modeling.errors import InvalidInput
-from modeling.questionnaire import Questionnaire
+from modeling.questionnaire import Questionnaire, read_questionnaire
 
 
 class NewProjectForm(forms.Form):

@@ -11,7 +11,15 @@ from tests.annotator.cast import Person, run_queued_jobs
 from tests.samples import answer, papers, to_jsonl
 
 OWN = {"questions": [{"key": "who", "text": "Who took part?", "max_spans": 2}]}
-SETTINGS = {"name": "Lark", "annotations_per_paper": 1, "lease_minutes": 5, "retrain_after": 9}
+SETTINGS = {
+    "name": "Lark",
+    "annotations_per_paper": 1,
+    "lease_minutes": 5,
+    "retrain_after": 9,
+    "model_name": "quick",
+    "blind_percent": 20,
+    "queue_order": "random",
+}
 
 
 def test_a_project_with_its_own_questionnaire_needs_no_ticks(team):

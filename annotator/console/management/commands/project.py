@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from annotator.console.base import PaperlightCommand
-from annotator.projects.actions import create_project, read_questionnaire
+from annotator.projects.actions import create_project
+from modeling.questionnaire import read_questionnaire
 
 _NUMBERS = ("annotations_per_paper", "lease_minutes", "retrain_after")
 
