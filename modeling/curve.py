@@ -22,6 +22,7 @@ class Trend(StrEnum):
     UNCLEAR = "unclear"
     PAYING = "paying"
     LEVELLED_OFF = "levelled_off"
+    OUTGROWN = "outgrown"  # The project has over twice the papers that the model can take in.
 
 
 class Point(NamedTuple):
@@ -51,12 +52,15 @@ def learning_curve(
     progress: Progress,
 ) -> Curve:
     """Trains on the first half of `training`, the first quarter and so on. See `can_measure`."""
-    halvings = reversed(range(MOST_POINTS))
-    sizes = [size for n in halvings if (size := len(training) >> n) >= FEWEST_PAPERS]
+    progress(0, f"Training on {len(training):,} papers")
+    fullest = train(training)
+    # Past the most that a model takes in, its curve would be flat whatever the labels are worth.
+    most = max(fullest.settings.get("papers", len(training)), 2 * FEWEST_PAPERS)
+    sizes = [size for n in reversed(range(MOST_POINTS)) if (size := most >> n) >= FEWEST_PAPERS]
     scores = []
     for size in sizes:
-        progress(size / 2 / len(training), f"Training on {size:,} papers")
-        scored = paper_scores(train(training[:size]), test)
+        progress((1 + size / most) / 2, f"Training on {size:,} papers")
+        scored = paper_scores(fullest if size == len(training) else train(training[:size]), test)
         scores.append([[100 * score for score in paper] for paper in scored])
     gains = [
         [after - before for before, after in zip(half, whole, strict=True)]
@@ -64,7 +68,10 @@ def learning_curve(
     ]
     points = [Point(size, mean_of(score)) for size, score in zip(sizes, scores, strict=True)]
     gain = mean_of(gains)
-    return Curve(points, gain, _trend(gain, len(training), len(test)))
+    trend = _trend(gain, most, len(test))
+    if len(training) > 2 * most and trend is not Trend.LEVELLED_OFF:
+        trend = Trend.OUTGROWN
+    return Curve(points, gain, trend)
 
 
 def _trend(gain: Estimate, training_papers: int, test_papers: int) -> Trend:

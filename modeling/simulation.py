@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from modeling import selection
 from modeling.curve import paper_scores
 from modeling.errors import InvalidInput
-from modeling.extractors.base import Example, Extractor, Progress
+from modeling.extractors.base import Example, Extractor, Progress, no_progress
 from modeling.holdout import is_held_out
 from modeling.intervals import RESAMPLES, Estimate
 from modeling.questionnaire import Questionnaire
@@ -91,7 +91,7 @@ class Simulation:
                 if not is_held_out(text_hash):
                     training.append(example)
             model = self.extractor.train(
-                training, self.questionnaire, seed=seed, progress=lambda share, step: None
+                training, self.questionnaire, seed=seed, progress=no_progress
             )
             yield Step(papers, words, paper_scores(model, self.test))
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from modeling.arms import Observation, drift, time_saved
 from modeling.curve import Trend, learning_curve
-from modeling.extractors.base import Example, Guess, Prediction
+from modeling.extractors.base import Example, Guess, Prediction, no_progress
 from modeling.labels import Answer, Labels, Status
 from modeling.questionnaire import paperqa_questionnaire
 from modeling.selection import Candidate, Strategy, choose, swaps
@@ -17,6 +17,7 @@ from modeling.simulation import Step, compare
 from modeling.text import Span
 
 QUESTIONNAIRE = paperqa_questionnaire()
+EXAMPLE = Example("a b", Labels(answers={"problem": Answer(Status.ANSWERED, (Span(0, 1),))}))
 
 
 def candidate(text, ticks=None, **uncertainties):
@@ -84,7 +85,7 @@ class Lucky:
     """Right on a share of the papers, and on others after each training."""
 
     def __init__(self, share, seed):
-        self.share, self.random = share, Random(seed)
+        self.share, self.random, self.settings = share, Random(seed), {}
 
     def predict(self, texts):
         spans = (Span(0, 1) if self.random.random() < self.share else Span(2, 3) for _ in texts)
@@ -102,13 +103,23 @@ class Lucky:
     ],
 )
 def test_a_flat_curve_is_called_level_only_on_enough_data(training, test, shares, trend):
-    example = Example("a b", Labels(answers={"problem": Answer(Status.ANSWERED, (Span(0, 1),))}))
-
     def train(examples):
         return Lucky(shares[len(examples) == training], seed=len(examples))
 
-    curve = learning_curve(train, [example] * training, [example] * test, lambda *_: None)
+    curve = learning_curve(train, [EXAMPLE] * training, [EXAMPLE] * test, no_progress)
     assert curve.trend == trend
+
+
+@pytest.mark.parametrize(("training", "trend"), [(300, Trend.PAYING), (900, Trend.OUTGROWN)])
+def test_a_model_that_can_take_in_no_more_does_not_pass_for_a_plateau(training, trend):
+    def train(examples):
+        taken = min(len(examples), 200)
+        model = Lucky(taken / 200, seed=0)
+        model.settings = {"papers": taken}
+        return model
+
+    curve = learning_curve(train, [EXAMPLE] * training, [EXAMPLE] * 100, no_progress)
+    assert (curve.points[-1].papers, curve.trend) == (200, trend)
 
 
 def test_words_needed_are_read_off_the_line_between_two_rounds():
