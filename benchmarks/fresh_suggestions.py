@@ -45,7 +45,7 @@ def time_a_refit(server: Server) -> float | None:
     number = newest_version(server)["number"] + 1
     server.settle_every_step()
     started = time.monotonic()
-    with server.page.expect_response("**/submit/"), server.page.expect_response("**/next/"):
+    with server.page.expect_response("**/submit/"):
         server.page.locator("#finish").click()
     while not open_paper_from(server, number):
         check_patience(started)

@@ -87,8 +87,8 @@ def decide(
     papers = _unseen(_unseen(test, new), current)
     answers = count_answers(papers)
     if answers < FEWEST_TEST_ANSWERS:
-        few = f"{answers} of the {FEWEST_TEST_ANSWERS} test answers"
-        return Decision(True, f"The newest serves, as there are only {few} needed to compare.")
+        few = f"a comparison takes {FEWEST_TEST_ANSWERS} test answers, and has {answers}"
+        return Decision(True, f"The newest serves: {few}.")
     try:
         rival_totals = _totals_of(current, papers, run)
     except InvalidInput:

@@ -33,7 +33,7 @@ class ModelVersion(models.Model):
 
     # How it was made.
     base = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    reader = models.TextField(blank=True)
+    reader = models.TextField(blank=True)  # On offer to it. Its settings say if it was used.
     settings = models.JSONField(default=dict)
     seed = models.IntegerField()
     seconds = models.FloatField()
@@ -129,6 +129,7 @@ class Suggestion(models.Model):
     paper = models.OneToOneField(Paper, models.CASCADE, primary_key=True, related_name="suggestion")
     version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
     content = models.JSONField()  # Empty where the model has nothing worth showing.
+    questionnaire_hash = models.CharField(max_length=32, blank=True)  # That it was fitted to.
 
     def __str__(self) -> str:
         return f"Suggestions for paper {self.paper_id}"

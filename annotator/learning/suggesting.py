@@ -1,6 +1,7 @@
 """Stores suggestions ahead of the workers, so that no request ever waits for a model."""
 
 import time
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -71,16 +72,23 @@ def run_suggesting(run: Run) -> None:
 def _load_or_replace(version: ModelVersion) -> Extractor:
     row = ModelVersion.objects.filter(pk=version.pk)
     try:
-        extractor = load_extractor(version)
+        extractor = _load_with_a_second_try(version)
     except InvalidInput as error:
         row.update(load_error=str(error))
-        if isinstance(error, ModelUnavailable) and version.reader:
+        if isinstance(error, ModelUnavailable) and version.reader and version.reader in str(error):
             record_outage(version.project, Pretrained.READER, version.reader, error)
         replace_unloadable(version.project)
         raise
     if version.load_error:
         row.update(load_error="")
     return extractor
+
+
+def _load_with_a_second_try(version: ModelVersion) -> Extractor:
+    """A passing fault must not cost a good version its place."""
+    with suppress(InvalidInput):
+        return load_extractor(version)
+    return load_extractor(version)
 
 
 @transaction.atomic
@@ -91,12 +99,17 @@ def _store(version: ModelVersion, texts: dict[int, str], predictions: list[Predi
         return False
     Suggestion.objects.bulk_create(
         [
-            Suggestion(paper_id=pk, version=version, content=_content(guess, text, version))
+            Suggestion(
+                paper_id=pk,
+                version=version,
+                content=_content(guess, text, version),
+                questionnaire_hash=version.project.questionnaire.revision,
+            )
             for (pk, text), guess in zip(texts.items(), predictions, strict=True)
         ],
         update_conflicts=True,
         unique_fields=["paper"],
-        update_fields=["version", "content"],
+        update_fields=["version", "content", "questionnaire_hash"],
     )
     return True
 
@@ -120,7 +133,9 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
     for worker in (None, *(assignment.worker for assignment in workers)):
         wanted += queue_for(project, worker).values_list("pk")[:depth]
     ids = list(dict.fromkeys(pk for (pk,) in wanted))
-    fresh = Suggestion.objects.filter(version=version, paper__in=ids)
+    fresh = Suggestion.objects.filter(
+        version=version, questionnaire_hash=project.questionnaire.revision, paper__in=ids
+    )
     have = set(fresh.values_list("paper", flat=True))
     return [pk for pk in ids if pk not in have]
 

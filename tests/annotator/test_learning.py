@@ -103,7 +103,7 @@ def test_a_question_that_is_gone_is_neither_suggested_nor_predicted(
     team, script, command, tmp_path
 ):
     team.load(papers(2))
-    train(team)
+    let_the_background_work()
     team.set(retrain_after=0)
     edit_questions(team, lambda questions: [q for q in questions if q["key"] != "result"])
     let_the_background_work()
@@ -222,6 +222,19 @@ def test_a_version_whose_files_are_gone_is_named(trained, command, monkeypatch, 
     with pytest.raises(CommandError, match="version 2 cannot be loaded.*Train again"):
         command("predict", tmp_path / "in.jsonl", "--project", "lark", "-o", tmp_path / "out")
     assert not list(tmp_path.glob("*out*"))
+
+
+def test_a_version_that_fails_to_load_once_keeps_its_place(trained, monkeypatch):
+    train(trained)
+    load = Stub.load
+
+    def fail_once(folder):
+        monkeypatch.setattr(Stub, "load", load)
+        raise MemoryError
+
+    monkeypatch.setattr(Stub, "load", fail_once)
+    let_the_background_work()
+    assert trained.bob.next()["suggestions"]["model_version"] == serving(trained) == 2
 
 
 def test_a_version_that_cannot_be_loaded_is_replaced(trained):

@@ -76,7 +76,7 @@ def test_under_fifty_test_answers_the_newest_serves(team, script):
     team.load(labelled(20) + labelled(49, held_out=True))
     train(team)
     script.quotes = WRONG
-    assert "only 49 of the 50" in train(team)["result"]["reason"]
+    assert "takes 50 test answers, and has 49" in train(team)["result"]["reason"]
     assert serving(team) == 2
 
 
@@ -141,7 +141,7 @@ def test_a_version_is_never_scored_on_held_out_papers_that_it_trained_on(team, s
     train(team)
     assert versions(team)[3]["scores"]["answers"] == 3  # Its base has seen the others.
     script.quotes = WRONG
-    assert "only 3 of the 50" in train(team, "quick")["result"]["reason"]
+    assert "and has 3." in train(team, "quick")["result"]["reason"]
     assert versions(team)[4]["scores"]["answers"] == 53
 
 

@@ -111,7 +111,7 @@ def test_a_team_makes_a_dataset(fresh, new_page):
     expect(reviewer.get_by_text("Nothing more to review")).to_be_visible()
 
     manager.get_by_role("link", name="Models").click()
-    expect(manager.locator("tr.serving")).to_contain_text("Version 2")
+    expect(manager.locator("tr.serving")).to_contain_text("The newest serves")
     expect(manager.locator(".figures")).to_contain_text(re.compile("Accepted[1-9]"))
     manager.get_by_role("button", name="Put in service: version 1").click()
     expect(manager.locator("tr.serving")).to_contain_text("cold start")

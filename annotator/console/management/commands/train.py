@@ -45,6 +45,5 @@ class Command(PaperlightCommand):
         else:
             self.stdout.write("It is a cold start, as there are no answers to learn from yet.")
         if scored := version.scores["answers"]:
-            self.stdout.write(
-                f"F1 of its best span: {version.scores['f1']:.1f}, on {scored:,} held-out answers."
-            )
+            f1 = version.scores["f1"]
+            self.stdout.write(f"Best span F1 {f1:.1f}, on {scored:,} held-out answers with spans.")
