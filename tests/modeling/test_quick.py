@@ -142,7 +142,7 @@ def test_the_fast_loss_agrees_with_listing_every_span(sizes, seed):
 
     candidates = Candidates.of(sentences)
     belief = head.belief(scores, candidates)
-    listed = presence_loss(belief.count, belief.answered, torch.tensor([0.0, 1.0])).sum()
+    listed = presence_loss(belief.log_count, belief.answered, torch.tensor([0.0, 1.0])).sum()
     listed -= belief.spans[1] @ candidates.among(sentences, answers[1])
     fast = head.loss(scores, Targets([LabelledPaper("", sentences, {}, answers)], [1.0]))
     assert float(fast) == pytest.approx(float(listed), rel=1e-3, abs=1e-3)

@@ -28,7 +28,7 @@ class Calibration(nn.Module):
         self.biases = nn.Parameter(torch.zeros(questions))
 
     def forward(self, expected: Tensor, question: Tensor) -> Tensor:
-        slope, bias = self.curve
+        slope, bias = self.curve.unbind()
         return (
             expected.logit(eps=1e-3) * USUAL_SLOPE * slope.exp()
             + bias

@@ -54,7 +54,7 @@ def decode(
         runs = [range(one, other + 1) for one, other in edges[row]]
         chosen = runs[:1]
         if question.max_spans > 1:
-            count = (belief.count[row].exp() / answered[row]).clamp(1, question.max_spans)
+            count = (belief.log_count[row].exp() / answered[row]).clamp(1, question.max_spans)
             marked = (count * _coverage(chances[row], candidates, len(sizes))).clamp(0, 1)
             likely = _likely_runs(marked, paper, sizes)
             if count < MANY or not likely:

@@ -31,7 +31,7 @@ from modeling.questionnaire import Questionnaire
 # A network that has learnt to answer questions expects one before the text.
 PROMPT = "What?"
 # With all six layers, the default reads only 20 abstracts a second on two cores.
-_CHANGES = {DEFAULT_ENCODER: {"num_hidden_layers": 4}}
+_CHANGES: dict[str, dict[str, Any]] = {DEFAULT_ENCODER: {"num_hidden_layers": 4}}
 _REMEMBERED_NUMBERS = 20_000_000  # 80 MB, or about 1,500 abstracts with 18 questions.
 
 

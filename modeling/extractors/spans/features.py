@@ -75,8 +75,8 @@ class Words:
             for number, (value, *parts) in enumerate(templates):
                 keys = _mix(100 * channel + number, *parts)
                 yield channel * self.count + every, keys, value
-        for number, (value, rows, *parts) in enumerate(self._sentence()):
-            rows, keys = _distinct(rows, _mix(100 * SENTENCE + number, *parts))
+        for number, (value, *parts) in enumerate(self._sentence()):
+            rows, keys = _distinct(parts[0], _mix(100 * SENTENCE + number, *parts[1:]))
             yield SENTENCE * self.count + rows, keys, value
 
     def _at(self, codes: Codes, step: int) -> Codes:
@@ -93,8 +93,8 @@ class Words:
 
     def _so_far(self, marks: NDArray[np.bool_]) -> Codes:
         """How many marked words come before each word in its sentence."""
-        total = marks.cumsum() - marks
-        return total - total[np.arange(self.count) - self.before]
+        total: Codes = marks.cumsum() - marks
+        return total - total.take(np.arange(self.count) - self.before)
 
     def _edge(self, out: int) -> list[Template]:
         """`out` is the step that leaves the span."""

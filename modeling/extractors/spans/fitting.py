@@ -55,7 +55,7 @@ def calibration_slice(
     unseen = [e for e in examples if e.labels.answers and fingerprint(e.text) not in learnt]
     # Never more than a quarter, but enough to calibrate on if that allows it.
     count = min(max(int(share * len(examples)), FEWEST_TO_CALIBRATE), len(examples) // 4)
-    chosen = []
+    chosen: list[Example] = []
     for example in sorted(unseen, key=lambda e: fingerprint(e.text))[:count]:
         if (max_answers > 0 or len(chosen) < FEWEST_TO_CALIBRATE) and read_sentences(example.text):
             chosen.append(example)

@@ -43,7 +43,7 @@ class Mixer(nn.Module):
         share = theirs / (ours + theirs)
         return Belief(
             ours * ranker.spans + theirs * encoder.spans,
-            ranker.count,
+            ranker.log_count,
             ranker.answered.lerp(encoder.answered, share),
         )
 
@@ -63,7 +63,7 @@ class Mixer(nn.Module):
 
 
 def alone(ranker: Belief) -> Belief:
-    return Belief(RANKER_ALONE * ranker.spans, ranker.count.clone(), ranker.answered.clone())
+    return Belief(RANKER_ALONE * ranker.spans, ranker.log_count.clone(), ranker.answered.clone())
 
 
 def with_reader(ranker: Belief, reader: Belief, answers_seen: int) -> Belief:
@@ -72,6 +72,6 @@ def with_reader(ranker: Belief, reader: Belief, answers_seen: int) -> Belief:
     weight = trust * READER_WITH_RANKER + (1 - trust) * READER_ALONE
     return Belief(
         trust * RANKER_WITH_READER * ranker.spans + weight * reader.spans,
-        reader.count.lerp(ranker.count, trust),
+        reader.log_count.lerp(ranker.log_count, trust),
         reader.answered.lerp(ranker.answered, trust),
     )

@@ -102,7 +102,7 @@ def by_text(
 ) -> Sequence[Tensor]:
     """Splits (windows, places, width) into (places, width) for each text, on the processor."""
     sizes = [sum(len(window["input_ids"]) for window in text.inputs) for text in texts]
-    return outputs[batch["attention_mask"].bool()].float().cpu().split(sizes)
+    return torch.split(outputs[batch["attention_mask"].bool()].float().cpu(), sizes)
 
 
 def in_batches(texts: Sequence[Windows]) -> Iterator[list[int]]:

@@ -49,7 +49,7 @@ class Belief(NamedTuple):
     """What a model makes of one paper, with a row for each question."""
 
     spans: Tensor  # The log-probability of each candidate, given that there is an answer.
-    count: Tensor  # The log of the number of spans to expect.
+    log_count: Tensor  # Of the spans to expect.
     answered: Tensor  # The log-odds that there is an answer.
 
     def rows(self, questions: Tensor | int) -> "Belief":
@@ -64,7 +64,9 @@ class Targets:
     """Known answers, laid out for the loss. A row is one answer with all the words of its paper."""
 
     def __init__(self, papers: Sequence[LabelledPaper], weights: Sequence[float]) -> None:
-        rows, sentences, golds = [], [], []
+        rows: list[tuple[int, int, float]] = []  # Question, number of spans, weight.
+        sentences: list[tuple[int, ...]] = []  # Row, first word, size.
+        golds: list[tuple[int, int, int]] = []  # Sentence, first and last word within it.
         offset = 0
         for paper, weight in zip(papers, weights, strict=True):
             sizes = [len(sentence.words) for sentence in paper.sentences]
@@ -137,7 +139,7 @@ class SpanHead(nn.Module):
             [
                 _log_mass(block.view(3, *real.shape), real, lengths)
                 for block, (_, _, real) in zip(
-                    picked.split([c.numel() for c in cells], 1), targets.blocks, strict=True
+                    torch.split(picked, [c.numel() for c in cells], 1), targets.blocks, strict=True
                 )
             ]
         )
@@ -181,7 +183,7 @@ def _log_mass(scores: Tensor, real: Tensor, lengths: Tensor) -> Tensor:
     place = torch.arange(real.shape[1])
     by_length = lengths.double().exp()[(place - place[:, None]).abs()].triu()
     mass = ((opening - high[:, None]).exp() @ by_length * (closing - higher[:, None]).exp()).sum(1)
-    return (mass.clamp(min=1e-300).log() + high + higher).float()
+    return torch.add(mass.clamp(min=1e-300).log(), high + higher).float()
 
 
 @cache

@@ -102,5 +102,5 @@ def _loss(encoder: Encoder, lesson: Lesson, scores: Tensor) -> Tensor:
     for question, marked in paper.answers.items():
         wanted[question] = candidates.among(paper.sentences, marked)
     known = list(paper.answers)
-    presence = presence_loss(belief.count[known], belief.answered[known], wanted[known].sum(1))
+    presence = presence_loss(belief.log_count[known], belief.answered[known], wanted[known].sum(1))
     return presence.sum() - (wanted * belief.spans).sum()
