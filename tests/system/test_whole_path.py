@@ -113,7 +113,7 @@ def test_a_team_makes_a_dataset(fresh, new_page):
     manager.get_by_role("link", name="Models").click()
     expect(manager.locator("tr.serving")).to_contain_text("The newest serves")
     expect(manager.locator(".figures")).to_contain_text(re.compile("Accepted[1-9]"))
-    manager.get_by_role("button", name="Put in service: version 1").click()
+    manager.get_by_role("button", name="Put in service (version 1)").click()
     expect(manager.locator("tr.serving")).to_contain_text("cold start")
     manager.get_by_role("button", name="Unpin").click()
     expect(manager.get_by_text("is pinned")).to_have_count(0)
