@@ -58,8 +58,8 @@ class Project(models.Model):
         help_text="After that, the paper goes to someone else.",
     )
     retrain_after = models.PositiveIntegerField(
-        "New answers that start a training",
-        default=40,
+        "New answers that start a refit",
+        default=8,
         validators=_between(0, 1_000_000),
         help_text="A paper gives about eight answers. 0 turns automatic training off.",
     )

@@ -13,7 +13,6 @@ EXTRACTORS = {
     TRANSFORMER: "modeling.extractors.transformer:Transformer",
     "fasttext-crf": "modeling.extractors.fasttext_crf:FastTextCrf",
 }
-DEFAULT_EXTRACTOR = "fasttext-crf"
 # With fewer answers, the transformer adds nothing to the quick learner that it includes.
 ANSWERS_FOR_A_TRANSFORMER = 300
 

@@ -1,8 +1,7 @@
 """Named features as numbers, and fitting the linear models that weigh them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple, Self
 
@@ -12,18 +11,6 @@ from torch import Tensor, nn
 from modeling.extractors.base import Progress
 
 UNKNOWN = 0
-# Read once: a thread that starts during another's `one_thread` would read 1, and keep it.
-_THREADS = torch.get_num_threads()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """These tensors are too small to share out, and torch's threads stall on a busy machine."""
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(_THREADS)
 
 
 class Bags(NamedTuple):

@@ -8,6 +8,7 @@ from modeling.extractors import ANSWERS_FOR_A_TRANSFORMER
 from modeling.extractors.base import NO_OPTIONS, Example, Options, Progress, part_of
 from modeling.extractors.spans.fitting import PoolFit, calibration_slice
 from modeling.extractors.spans.pool import Pool, load_encoder, load_reader
+from modeling.extractors.threads import one_thread
 from modeling.questionnaire import Questionnaire
 
 # In a large project, the reader is only asked questions with fewer answers: new ones.
@@ -19,6 +20,7 @@ CALIBRATION_ANSWERS, WITH_ENCODER, WITH_READER = 600, 150, 50
 
 class QuickLearner(Pool):
     @classmethod
+    @one_thread()
     def train(
         cls,
         examples: Sequence[Example],

@@ -14,6 +14,7 @@ from modeling.extractors.spans.encoder import Encoder
 from modeling.extractors.spans.fitting import PoolFit, calibration_slice, fingerprint, read_examples
 from modeling.extractors.spans.pool import Pool, load_reader
 from modeling.extractors.spans.pretrained import DEVICE
+from modeling.extractors.threads import one_thread
 from modeling.questionnaire import Questionnaire
 
 # Seconds of this thread's own time, so that a busy machine takes longer and loses nothing.
@@ -25,6 +26,7 @@ CALIBRATION_SHARE, CALIBRATION_ANSWERS = 0.1, 300
 
 class Transformer(Pool):
     @classmethod
+    @one_thread()
     def train(
         cls,
         examples: Sequence[Example],

@@ -39,7 +39,23 @@ ROUTES = {
     PAGES + "import/<int:job_id>/": "manager GET",
     PAGES + "export/": "manager GET",
     PAGES + "models/": "manager GET POST",
+    PAGES + "models/<int:version>/": "manager GET",
+    PAGES + "models/<int:version>/pin/": "manager POST",
+    PAGES + "models/<int:version>/unpin/": "manager POST",
+    PAGES + "jobs/<int:job_id>/cancel/": "manager POST",
+    PAGES + "dashboard/": "manager GET POST",
+    PAGES + "questionnaire/": "manager GET POST",
+    PAGES + "questionnaire/question/": "manager GET POST",
+    PAGES + "questionnaire/type/": "manager GET POST",
+    PAGES + "questionnaire/replace/": "manager GET POST",
+    PAGES + "questionnaire/download/": "manager GET",
     API: "worker GET",
+    API + "questionnaire/": "worker GET",  # test_questionnaire.py tries its PUT as each role.
+    API + "dashboard/": "manager GET",
+    API + "dashboard/curve/": "manager POST",
+    API + "models/<int:version>/pin/": "manager POST",
+    API + "models/<int:version>/unpin/": "manager POST",
+    API + "jobs/<int:job_id>/cancel/": "manager POST",
     API + "next/": "worker POST",
     API + "papers/": "reviewer GET",
     API + "papers/<int:number>/": "reviewer GET",
@@ -82,7 +98,11 @@ def populate(team):
     team.manager.browser.post(
         f"/projects/{team.project.slug}/people/", {"role": "worker", "places": 1}
     )
+    team.project.versions.create(
+        number=1, name="quick", seed=0, papers=0, answers=0, seconds=0, scores={"questions": {}}
+    )
     return {
+        "version": 1,
         "slug": team.project.slug,
         "job_id": job_id,
         "assignment_id": task["id"],

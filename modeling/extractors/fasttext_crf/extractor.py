@@ -25,7 +25,8 @@ from modeling.extractors.fasttext_crf.decoding import best_runs
 from modeling.extractors.fasttext_crf.ranker import SentenceRanker
 from modeling.extractors.fasttext_crf.sorter import SentenceSorter, categories, train_sorter
 from modeling.extractors.fasttext_crf.tagger import WordTagger
-from modeling.extractors.linear import Vocabulary, one_thread
+from modeling.extractors.linear import Vocabulary
+from modeling.extractors.threads import one_thread
 from modeling.extractors.ticks import TickModel
 from modeling.questionnaire import Questionnaire
 from modeling.text import Span

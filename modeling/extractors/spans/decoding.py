@@ -87,7 +87,7 @@ def _with_alternatives(best: Tensor, f1: Tensor, chance: Tensor) -> Tensor:
     rows, ranked = torch.arange(len(best)), [best]
     for _ in range(ALTERNATIVES):
         chance = chance * (1 - nearly_right[rows, ranked[-1]])
-        ranked.append((nearly_right @ chance[:, :, None])[:, :, 0].argmax(1))
+        ranked.append((nearly_right * chance[:, None]).sum(2).argmax(1))
     return torch.stack(ranked, 1)
 
 

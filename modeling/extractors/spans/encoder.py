@@ -11,21 +11,20 @@ import safetensors.torch
 import torch
 from cachetools import LRUCache
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer
 
 from modeling.extractors.base import DEFAULT_ENCODER
 from modeling.extractors.documents import Sentence
 from modeling.extractors.sharing import question_groups
 from modeling.extractors.spans.pretrained import (
-    DEVICE,
     READING_TYPE,
     Cutter,
     Windows,
     by_text,
     in_batches,
-    loading,
+    load_network,
 )
 from modeling.extractors.spans.scores import USUAL_SCORE, SpanHead
+from modeling.extractors.threads import all_threads
 from modeling.questionnaire import Questionnaire
 
 # A network that has learnt to answer questions expects one before the text.
@@ -37,10 +36,9 @@ _REMEMBERED_NUMBERS = 20_000_000  # 80 MB, or about 1,500 abstracts with 18 ques
 
 class Encoder:
     def __init__(
-        self, network: Any, tokenizer: Any, questionnaire: Questionnaire, learnt: Collection[int]
+        self, network: Any, cutter: Cutter, questionnaire: Questionnaire, learnt: Collection[int]
     ) -> None:
-        self.network = network.to(DEVICE)
-        self.cutter = Cutter(tokenizer, network.config)
+        self.network, self.cutter = network, cutter
         self.questionnaire = questionnaire
         self.rows = {key: index for index, key in enumerate(questionnaire.by_key)}
         self.learnt = frozenset(learnt)  # Fingerprints of the texts whose answers it has seen.
@@ -78,6 +76,7 @@ class Encoder:
         return found
 
     @torch.no_grad()
+    @all_threads()
     def score(self, papers: dict[str, list[Sentence]]) -> dict[str, Tensor]:
         with self._lock:
             found = {text: self._scores[text] for text in papers if text in self._scores}
@@ -95,9 +94,8 @@ class Encoder:
 
     @classmethod
     def pretrained(cls, name: str, questionnaire: Questionnaire, learnt: Collection[int]) -> Self:
-        with loading(name):
-            network = AutoModel.from_pretrained(name, dtype=torch.float32, **_CHANGES.get(name, {}))
-            return cls(network, AutoTokenizer.from_pretrained(name), questionnaire, learnt)
+        network, cutter = load_network(name, torch.float32, **_CHANGES.get(name, {}))
+        return cls(network, cutter, questionnaire, learnt)
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
@@ -110,11 +108,8 @@ class Encoder:
 @lru_cache(maxsize=2)
 def load_encoder(folder: Path) -> Encoder:
     facts = json.loads((folder / "heads.json").read_bytes())
-    with loading(str(folder)):
-        network = AutoModel.from_pretrained(folder, dtype=READING_TYPE)
-        tokenizer = AutoTokenizer.from_pretrained(folder)
     questionnaire = Questionnaire.from_json(facts["questionnaire"])
-    encoder = Encoder(network, tokenizer, questionnaire, facts["learnt"])
+    encoder = Encoder(*load_network(str(folder), READING_TYPE), questionnaire, facts["learnt"])
     encoder.own_weights().load_state_dict(safetensors.torch.load_file(folder / "heads.safetensors"))
     encoder.folder = folder
     return encoder

@@ -9,7 +9,6 @@ from zlib import crc32
 
 from modeling.extractors.base import Example, Progress, part_of
 from modeling.extractors.documents import LabelledPaper, read_sentences
-from modeling.extractors.linear import one_thread
 from modeling.extractors.sharing import families
 from modeling.extractors.spans.calibration import Calibration
 from modeling.extractors.spans.pool import Pool
@@ -74,8 +73,7 @@ class PoolFit:
         self._primer = primer_for(questionnaire)
         everything = [*self.papers, *self._primer]
         blank = [LabelledPaper("?", read_sentences("?"), {}, {})]
-        with one_thread():
-            self._fit = RankerFit(everything or blank, questionnaire)
+        self._fit = RankerFit(everything or blank, questionnaire)
 
     def answers_seen(self, *, with_primer: bool) -> list[int]:
         family = families(self._questionnaire)
@@ -89,12 +87,11 @@ class PoolFit:
         """A pool that knows nothing of the answers in `kept`, and is not yet calibrated."""
         questionnaire = self._questionnaire
         self._run({example.text for example in kept}, ITERATIONS, part_of(progress, 0, 0.8))
-        with one_thread():
-            ticks = TickModel.fit(
-                [*self.papers, *self._primer],
-                questionnaire.proposal_types,
-                part_of(progress, 0.8, 1),
-            )
+        ticks = TickModel.fit(
+            [*self.papers, *self._primer],
+            questionnaire.proposal_types,
+            part_of(progress, 0.8, 1),
+        )
         calibration = Calibration(len(questionnaire.questions))
         seen = self.answers_seen(with_primer=True)
         settings = {"papers": len(self.papers), "primer_papers": len(self._primer)}
@@ -105,8 +102,7 @@ class PoolFit:
         labelled = [LabelledPaper.from_example(example, self._questionnaire) for example in kept]
         if pool.encoder:
             evidence = pool.evidence(labelled)
-            with one_thread():
-                pool.mixer.fit(evidence)
+            pool.mixer.fit(evidence)
         papers = {paper.text: paper.sentences for paper in labelled}
         asked = {paper.text: list(paper.answers) for paper in labelled}
         guesses = pool.guess(papers, asked, only=True)
@@ -121,5 +117,4 @@ class PoolFit:
     def _run(self, without: Collection[str], iterations: int, progress: Progress) -> None:
         weights = [float(paper.text not in without) for paper in self.papers]
         if weights := weights + [PRIMER_WEIGHT] * len(self._primer):
-            with one_thread():
-                self._fit.run(weights, iterations, progress)
+            self._fit.run(weights, iterations, progress)

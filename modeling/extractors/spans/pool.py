@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os.path import relpath
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Self
 
 import safetensors.torch
@@ -15,13 +14,14 @@ from torch import Tensor, nn
 
 from modeling.extractors.base import Guess, Prediction
 from modeling.extractors.documents import LabelledPaper, Sentence, read_sentences
-from modeling.extractors.linear import Vocabulary, one_thread
+from modeling.extractors.linear import Vocabulary
 from modeling.extractors.sharing import families, worded_alike
 from modeling.extractors.spans import mixing
 from modeling.extractors.spans.calibration import Calibration
 from modeling.extractors.spans.decoding import decode
 from modeling.extractors.spans.ranker import SpanRanker
 from modeling.extractors.spans.scores import Belief, Candidates
+from modeling.extractors.threads import one_thread
 from modeling.extractors.ticks import TickModel
 from modeling.questionnaire import Questionnaire
 
@@ -33,15 +33,17 @@ LIKELY_TICK = 0.3
 _AT_ONCE = 64
 
 
-# By name, since importing transformers takes seconds that the quick learner alone does not need.
+# Imported on first use, since transformers takes seconds that the quick learner alone can save.
 def load_encoder(folder: Path) -> "Encoder":
-    encoder: Encoder = resolve_name("modeling.extractors.spans.encoder:load_encoder")(folder)
-    return encoder
+    from modeling.extractors.spans import encoder
+
+    return encoder.load_encoder(folder)
 
 
 def load_reader(name: str) -> "Reader":
-    reader: Reader = resolve_name("modeling.extractors.spans.reader:load_reader")(name)
-    return reader
+    from modeling.extractors.spans import reader
+
+    return reader.load_reader(name)
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Pool:
     for_reader: Sequence[int] = ()  # The questions that the reader is asked.
     mixer: mixing.Mixer = field(default_factory=mixing.Mixer)
 
+    @one_thread()
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         predictions = []
         for start in range(0, len(texts), _AT_ONCE):
@@ -66,8 +69,7 @@ class Pool:
     @torch.no_grad()
     def _predict(self, texts: Sequence[str]) -> list[Prediction]:
         papers = {text: paper for text in texts if (paper := read_sentences(text))}
-        with one_thread():
-            ticks = {text: self.ticks.probabilities(papers.get(text, [])) for text in texts}
+        ticks = {text: self.ticks.probabilities(papers.get(text, [])) for text in texts}
         asked = {text: self.likely_asked(ticks[text]) for text in papers}
         keys = self.questionnaire.by_key
         guesses = {
@@ -83,8 +85,7 @@ class Pool:
         """Not yet calibrated."""
         questions, guesses = self.questionnaire.questions, {}
         for text, candidates, belief in self.believe(papers, asked, only=only):
-            with one_thread():
-                guesses[text] = decode(papers[text], candidates, belief, questions, self._grounds)
+            guesses[text] = decode(papers[text], candidates, belief, questions, self._grounds)
         return guesses
 
     def likely_asked(self, ticks: dict[str, float]) -> list[int]:
@@ -103,14 +104,13 @@ class Pool:
                 row: load_reader(self.reader).believe(text, wording, candidates)
                 for row, wording in self._wordings(asked[text], only).items()
             }
-            with one_thread():
-                pooled = mixing.alone(ranker)
-                if encoder:
-                    pooled.put(ours, self.mixer.mix(ranker.rows(ours), encoder))
-                for row, reader in read.items():
-                    mixed = mixing.with_reader(ranker.rows(row), reader, self.answers_seen[row])
-                    pooled.put(row, mixed)
-                pooled = pooled._replace(spans=pooled.spans.log_softmax(1))
+            pooled = mixing.alone(ranker)
+            if encoder:
+                pooled.put(ours, self.mixer.mix(ranker.rows(ours), encoder))
+            for row, reader in read.items():
+                mixed = mixing.with_reader(ranker.rows(row), reader, self.answers_seen[row])
+                pooled.put(row, mixed)
+            pooled = pooled._replace(spans=pooled.spans.log_softmax(1))
             yield text, candidates, pooled
 
     @torch.no_grad()
@@ -131,16 +131,14 @@ class Pool:
         """The ranker's belief, and the encoder's on the questions that it knows."""
         if not papers:
             return
-        with one_thread():
-            ranked = self.ranker.score(list(papers.values()))
+        ranked = self.ranker.score(list(papers.values()))
         encoded = self.encoder.score(papers) if self.encoder else {}
         for text, scores in zip(papers, ranked, strict=True):
-            with one_thread():
-                candidates = Candidates.of(papers[text])
-                ranker, encoder = self.ranker.head.belief(scores, candidates), None
-                if self.encoder:
-                    encoder = self.encoder.head.belief(encoded[text], candidates)
-                    encoder = encoder.rows(self._encoder_rows[1])
+            candidates = Candidates.of(papers[text])
+            ranker, encoder = self.ranker.head.belief(scores, candidates), None
+            if self.encoder:
+                encoder = self.encoder.head.belief(encoded[text], candidates)
+                encoder = encoder.rows(self._encoder_rows[1])
             yield text, candidates, ranker, encoder
 
     def _wordings(self, asked: list[int], only: bool) -> dict[int, str]:

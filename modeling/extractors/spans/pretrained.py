@@ -1,8 +1,11 @@
-"""Loads pretrained networks, and has them read texts of any length in overlapping windows."""
+"""Loads pretrained networks, and has them read texts of any length in overlapping windows.
+
+No other module imports transformers: its first import fails if two threads are at it.
+"""
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,11 +38,26 @@ def mixed_precision() -> AbstractContextManager[Any]:
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16)
 
 
-@contextmanager
-def loading(name: str) -> Iterator[None]:
+def load_network(
+    name: str, dtype: torch.dtype, *, for_answering: bool = False, **changes: Any
+) -> tuple[Any, "Cutter"]:
+    """`name` is one on Hugging Face, or a folder. `changes` go to the network's configuration."""
     try:
         with _LOADING:
-            yield
+            kind = (
+                transformers.AutoModelForQuestionAnswering
+                if for_answering
+                else transformers.AutoModel
+            )
+            network, report = kind.from_pretrained(
+                name, dtype=dtype, output_loading_info=True, trust_remote_code=False, **changes
+            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if for_answering and report["missing_keys"]:
+            raise ValueError("it has not been trained to answer questions.")
+        if network.config.is_encoder_decoder:
+            raise ValueError("it has a decoder. Choose an encoder, such as a BERT or a RoBERTa.")
+        return network.to(DEVICE), Cutter(tokenizer, network.config)
     except Exception as error:  # The hub, the network and each file format raise their own.
         cause = " ".join(str(error).split())
         raise ModelUnavailable(f"The model {name} cannot be loaded: {cause:.400}") from error
@@ -55,6 +73,8 @@ class Windows(NamedTuple):
 
 class Cutter:
     def __init__(self, tokenizer: Any, config: Any) -> None:
+        if not tokenizer.is_fast or tokenizer.pad_token is None:
+            raise ValueError("its tokenizer gives no offsets, or cannot pad.")
         self.tokenizer = tokenizer
         # RoBERTa and its kin give up two places to padding.
         places = getattr(config, "max_position_embeddings", WINDOW + 2) - 2

@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import torch
 from torch import Tensor
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from modeling.extractors.documents import read_sentences
-from modeling.extractors.spans.pretrained import DEVICE, READING_TYPE, Cutter, by_text, loading
+from modeling.extractors.spans.pretrained import READING_TYPE, by_text, load_network
 from modeling.extractors.spans.scores import Belief, Candidates
+from modeling.extractors.threads import all_threads
 
 # Readers learn from questions of fact, and give up on open ones too soon. So their log-odds that
 # there is an answer are shrunk, and shifted.
@@ -17,14 +17,7 @@ DOUBT, USUAL_ODDS = 0.4, 1.5
 
 class Reader:
     def __init__(self, name: str) -> None:
-        with loading(name):
-            network, report = AutoModelForQuestionAnswering.from_pretrained(
-                name, dtype=READING_TYPE, output_loading_info=True
-            )
-            if report["missing_keys"]:
-                raise ValueError("it has not been trained to answer questions.")
-            self._network = network.to(DEVICE)
-            self._cutter = Cutter(AutoTokenizer.from_pretrained(name), network.config)
+        self._network, self._cutter = load_network(name, READING_TYPE, for_answering=True)
         # A reading never changes, so after a refit the papers in the queue cost next to nothing.
         self._read = lru_cache(maxsize=20_000)(self._read_afresh)
 
@@ -35,6 +28,7 @@ class Reader:
         return Belief(spans.log_softmax(0), torch.tensor(0.0), answered)
 
     @torch.no_grad()
+    @all_threads()
     def _read_afresh(self, text: str, question: str) -> tuple[Tensor, float]:
         windows = self._cutter.cut(question, text, read_sentences(text))
         batch = self._cutter.batch([windows])

@@ -14,6 +14,7 @@ from modeling.extractors.spans.encoder import Encoder
 from modeling.extractors.spans.pool import Pool
 from modeling.extractors.spans.pretrained import READING_TYPE, mixed_precision
 from modeling.extractors.spans.scores import Belief, Candidates, presence_loss
+from modeling.extractors.threads import all_threads
 
 EPOCHS = 3
 BATCH = 4
@@ -49,6 +50,7 @@ def teach(
     return lessons
 
 
+@all_threads()
 def tune(
     encoder: Encoder, lessons: Sequence[Lesson], seed: int, seconds: float, progress: Progress
 ) -> float:
