@@ -65,7 +65,7 @@ def choose(
     worth = np.array([_worth(candidate, questionnaire) for candidate in candidates])
     if strategy is Strategy.UNCERTAINTY:
         return [int(index) for index in np.argsort(-worth, kind="stable")[:count]]
-    return _spread(worth, _topics([candidate.text for candidate in candidates]), count)
+    return _spread(worth, _topics(list(map(_likely_answers, candidates))), count)
 
 
 def swaps(head: Sequence[int], picks: Sequence[int]) -> dict[int, int]:
@@ -101,6 +101,13 @@ def _spread(worth: NDArray[np.float64], topics: NDArray[np.float32], count: int)
         picks.append(int(gain.argmax()))
         resemblance = np.maximum(resemblance, topics @ topics[picks[-1]])
     return picks
+
+
+def _likely_answers(candidate: Candidate) -> str:
+    """What a model learns from a paper lies in these words, more than in the rest of its text."""
+    guesses = candidate.prediction.guesses.values()
+    spans = (span for guess in guesses for span in guess.spans + guess.alternatives)
+    return " ".join(span.of(candidate.text) for span in dict.fromkeys(spans))
 
 
 def _topics(texts: Sequence[str]) -> NDArray[np.float32]:

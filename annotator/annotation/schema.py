@@ -1,5 +1,7 @@
 """Shapes for the OpenAPI schema. The checks themselves are in `modeling.parsing`."""
 
+from typing import Any
+
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers as fields
 
@@ -16,12 +18,12 @@ _SPANS = inline_serializer(
     many=True,
     required=False,
 )
-_ANSWER = {
+_ANSWER: dict[str, Any] = {
     "question": fields.CharField(),
     "status": fields.ChoiceField(list(Status)),
     "spans": _SPANS,
 }
-_ANSWERS = inline_serializer("Answer", {**_ANSWER}, many=True)
+_ANSWERS = inline_serializer("Answer", _ANSWER, many=True)
 _LABELS = {"proposes": fields.ListField(child=fields.CharField()), "answers": _ANSWERS}
 _SECONDS = fields.DictField(child=fields.FloatField(), required=False, help_text="By question.")
 

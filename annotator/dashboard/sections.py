@@ -24,7 +24,8 @@ def _arms(project: Project) -> dict[str, Any]:
     rows = submitted.values_list(
         "assignment__worker", "assignment__paper", "assignment__blind", "seconds", "agreement"
     )
-    seconds, agreements = [], []
+    seconds: list[arms.Observation] = []
+    agreements: list[arms.Observation] = []
     for worker, paper, blind, spent, agreement in list(rows[:RECENT_TRIALS])[::-1]:
         for observations, value in ((seconds, spent), (agreements, agreement)):
             if value is not None:

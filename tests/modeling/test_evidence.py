@@ -21,7 +21,8 @@ EXAMPLE = Example("a b", Labels(answers={"problem": Answer(Status.ANSWERED, (Spa
 
 
 def candidate(text, ticks=None, **uncertainties):
-    guesses = {key: Guess((), 0.5, False, (), value) for key, value in uncertainties.items()}
+    first_sentence = (Span(0, len(text.partition(".")[0])),)
+    guesses = {key: Guess(first_sentence, 0.5, False, (), u) for key, u in uncertainties.items()}
     return Candidate(text, Prediction(ticks or {}, guesses))
 
 
@@ -42,8 +43,8 @@ def test_uncertainty_is_weighed_against_reading_and_against_being_asked():
     assert choose(Strategy.UNCERTAINTY, candidates, 2, QUESTIONNAIRE) == [3, 2]
 
 
-def test_diversity_passes_over_a_near_copy():
-    texts = ("Parsers fail on tables", "Parsers fail on tables too", "Cats sleep all day")
+def test_diversity_passes_over_a_paper_with_much_the_same_answer():
+    texts = ("Parsers fail. We fix that", "Parsers fail. So do people", "Cats sleep. We fix that")
     candidates = [candidate(text, problem=0.9 - n / 10) for n, text in enumerate(texts)]
     assert choose(Strategy.UNCERTAINTY, candidates, 2, QUESTIONNAIRE) == [0, 1]
     assert choose(Strategy.DIVERSE, candidates, 2, QUESTIONNAIRE) == [0, 2]
