@@ -1,5 +1,6 @@
 """Shapes for the OpenAPI schema. The checks themselves are in `modeling.parsing`."""
 
+from copy import deepcopy
 from typing import Any
 
 from drf_spectacular.utils import inline_serializer
@@ -55,7 +56,8 @@ _GUESSES = inline_serializer(
         **_ANSWER,
         "confidence": fields.FloatField(),
         "suggested": fields.BooleanField(help_text="Whether it is worth filling in."),
-        "alternatives": _SPANS,
+        "no_answer": fields.FloatField(help_text="The chance that the text has no answer."),
+        "alternatives": deepcopy(_SPANS),  # One field cannot go by two names.
     },
     many=True,
 )
