@@ -23,6 +23,7 @@ ALTERNATIVES = 4
 # least this many words to be expected.
 MIN_MARKED, MIN_MASS = 0.4, 0.9
 MANY = 1.5  # With this many spans to expect, no single span is the best bet.
+_NEVER_FIRST, _NEVER_LAST = frozenset(",;:)]"), frozenset(",;:([")
 
 
 def decode(
@@ -34,8 +35,9 @@ def decode(
 ) -> list[Guess]:
     """`confidence` is the F1 that the belief expects, times `grounds`. Nothing is suggested yet."""
     tokens = [token for sentence in paper for token in sentence.tokens]
+    words = [word for sentence in paper for word in sentence.words]
     # Punctuation counts for next to nothing, as in the F1 that answers are scored by.
-    sizes = torch.tensor([1 if w[0].isalnum() else 0.01 for s in paper for w in s.words]).float()
+    sizes = torch.tensor([1.0 if word[0].isalnum() else 0.01 for word in words])
     chances = belief.spans.exp()  # (questions, candidates)
     chance, rival = chances.topk(min(RIVALS, chances.shape[1]))
     first, last = candidates.first[rival], candidates.last[rival]
@@ -61,17 +63,26 @@ def decode(
                 likely = chosen + [run for run in likely if set(run).isdisjoint(runs[0])]
             chosen = likely[: question.max_spans]
             if count >= MANY or len(chosen) > 1:
-                words = torch.tensor([word for run in chosen for word in run])
-                hits = (marked * sizes)[words].sum()
-                score = float(2 * hits / (sizes[words].sum() + marked @ sizes))
-        spans, others = (
-            tuple(Span(tokens[run[0]].start, tokens[run[-1]].end) for run in group)
-            for group in (chosen, [run for run in dict.fromkeys(runs) if run not in chosen])
-        )
+                inside = torch.tensor([word for run in chosen for word in run])
+                hits = (marked * sizes)[inside].sum()
+                score = float(2 * hits / (sizes[inside].sum() + marked @ sizes))
+        spans = tuple(_tidy(run, tokens, words) for run in chosen)
+        rivals = dict.fromkeys(_tidy(run, tokens, words) for run in runs)
+        others = tuple(span for span in rivals if span not in spans)
         guesses.append(
             Guess(spans, trust[row] * has_answer * score, False, others, unsure, 1 - has_answer)
         )
     return guesses
+
+
+def _tidy(run: range, tokens: Sequence[Span], words: Sequence[str]) -> Span:
+    """A stray comma costs no F1, but a worker would have to remove it."""
+    first, last = run[0], run[-1]
+    while first < last and words[first] in _NEVER_FIRST:
+        first += 1
+    while first < last and words[last] in _NEVER_LAST:
+        last -= 1
+    return Span(tokens[first].start, tokens[last].end)
 
 
 def _overlaps(start: Tensor, end: Tensor) -> Tensor:

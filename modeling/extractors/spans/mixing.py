@@ -15,7 +15,7 @@ from modeling.extractors.spans.scores import Belief
 
 RANKER_ALONE = 0.9
 RANKER_WITH_READER, READER_WITH_RANKER, READER_ALONE = 0.55, 0.35, 0.55
-RANKER_WITH_ENCODER, ENCODER = 0.35, 0.7
+RANKER_WITH_ENCODER, ENCODER = 0.3, 0.6
 HALF_TRUST = 8  # The answers at which the ranker has half its weight beside the reader.
 PENALTY = 8.0
 
