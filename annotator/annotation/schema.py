@@ -24,7 +24,7 @@ _ANSWER: dict[str, Any] = {
     "status": fields.ChoiceField(list(Status)),
     "spans": _SPANS,
 }
-_ANSWERS = inline_serializer("Answer", _ANSWER, many=True)
+_ANSWERS = inline_serializer("Answer", _ANSWER.copy(), many=True)  # It empties what it is given.
 _LABELS = {"proposes": fields.ListField(child=fields.CharField()), "answers": _ANSWERS}
 _SECONDS = fields.DictField(child=fields.FloatField(), required=False, help_text="By question.")
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from annotator.annotation.models import Assignment
@@ -92,3 +94,10 @@ def test_a_span_that_was_not_filled_in_is_traced_only_if_taken(
     [answer] = [each for each in record["answers"] if each["question"] == key]
     taken = [{"start": span["start"], "end": span["end"]} for span in answer["spans"]]
     assert trace.get("chosen") == (taken if outcome == "chosen" else None)
+
+
+def test_the_schema_names_every_field_of_a_guess(team):
+    ready(team, puzzles(1), blind_percent=0)
+    schemas = json.loads(team.ann.program.get("/api/v1/schema/").content)["components"]["schemas"]
+    guess = team.ann.next()["suggestions"]["answers"][0]
+    assert schemas["Guess"]["properties"].keys() == guess.keys()
