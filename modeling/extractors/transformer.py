@@ -19,7 +19,7 @@ from modeling.questionnaire import Questionnaire
 
 # Seconds of this thread's own time, so that a busy machine takes longer and loses nothing.
 SECONDS, TEACHING_SECONDS = 780, 330
-MAX_WORDS = 3_000_000
+MAX_WORK = 20_000_000  # Some 10,000 fully answered abstracts.
 ENOUGH_PAPERS = 600  # Unlabelled papers fill up to this many.
 CALIBRATION_SHARE, CALIBRATION_ANSWERS = 0.1, 300
 
@@ -40,7 +40,7 @@ class Transformer(Pool):
         kept = calibration_slice(examples, (), CALIBRATION_SHARE, CALIBRATION_ANSWERS)
         withheld = {example.text for example in kept}
         learnt = [example for example in examples if example.text not in withheld]
-        papers = read_examples(learnt, questionnaire, seed, MAX_WORDS)
+        papers = read_examples(learnt, questionnaire, seed, MAX_WORK)
         if not any(paper.answers for paper in papers):
             raise InvalidInput("The transformer needs answers to learn from. Use the quick model.")
 

@@ -12,7 +12,8 @@ from modeling.extractors.documents import LabelledPaper, read_sentences
 from modeling.extractors.quick import QuickLearner
 from modeling.extractors.spans import fitting
 from modeling.extractors.spans.primer import primer_examples, primer_for
-from modeling.extractors.spans.scores import Candidates, SpanHead, Targets, presence_loss
+from modeling.extractors.spans.scores import Candidates, SpanHead, presence_loss
+from modeling.extractors.spans.targets import Targets
 from modeling.labels import Labels
 from modeling.metrics import overlap
 from modeling.questionnaire import Question, Questionnaire, paperqa_questionnaire
@@ -62,7 +63,7 @@ def test_without_answers_primer_or_reader_it_suggests_nothing():
 
 
 def test_the_newest_answers_are_learnt_however_many_came_before(monkeypatch):
-    monkeypatch.setattr(fitting, "MAX_WORDS", 400)
+    monkeypatch.setattr(fitting, "MAX_WORK", 2400)
     older = [
         Example(paper(n).text, Labels(answers={"aim": paper(n).labels.answers["aim"]}))
         for n in range(300)
@@ -144,5 +145,6 @@ def test_the_fast_loss_agrees_with_listing_every_span(sizes, seed):
     belief = head.belief(scores, candidates)
     listed = presence_loss(belief.log_count, belief.answered, torch.tensor([0.0, 1.0])).sum()
     listed -= belief.spans[1] @ candidates.among(sentences, answers[1])
-    fast = head.loss(scores, Targets([LabelledPaper("", sentences, {}, answers)], [1.0]))
+    targets = Targets([LabelledPaper("", sentences, {}, answers)], [1.0])
+    fast = head.loss(scores[:, targets.word_of_cell, targets.question_of_cell], targets)
     assert float(fast) == pytest.approx(float(listed), rel=1e-3, abs=1e-3)

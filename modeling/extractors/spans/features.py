@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from modeling.extractors.documents import Sentence
 from modeling.extractors.spans.lexicon import code, describe
-from modeling.extractors.spans.scores import FIRST, INSIDE, LAST
+from modeling.extractors.spans.targets import FIRST, INSIDE, LAST
 
 Codes = NDArray[np.int64]
 # The value of a feature, then arrays whose combination is its key. For sentences, the rows first.
@@ -51,12 +51,6 @@ class Words:
         rows, keys, values = zip(*self._templates(), strict=True)
         repeated = np.repeat(np.array(values, dtype=np.float32), list(map(len, rows)))
         return Features(np.concatenate(rows), np.concatenate(keys), repeated)
-
-    def places_of(self, stems: Codes) -> tuple[Codes, Codes]:
-        """Pairs of a word and the index of a stem that it has."""
-        words = np.flatnonzero(np.isin(self.stem, stems))
-        which, index = np.nonzero(self.stem[words, None] == stems)
-        return words[which], index
 
     def chances(self) -> NDArray[np.float32]:
         """For each row, roughly how much of an answer's weight falls on it."""

@@ -19,8 +19,8 @@ from modeling.questionnaire import Questionnaire
 
 PoolType = TypeVar("PoolType", bound=Pool)
 
-# About 2,000 abstracts. Beyond that, the newest papers and a random sample of the rest are used.
-MAX_WORDS = 400_000
+# What fits in about ten seconds: 1,900 abstracts with one answer each, or 600 with eight.
+MAX_WORK = 1_200_000
 NEWEST = 200
 PRIMER_WEIGHT = 0.5
 ITERATIONS, MORE_ITERATIONS = 18, 12
@@ -32,17 +32,18 @@ def fingerprint(text: str) -> int:
 
 
 def read_examples(
-    examples: Sequence[Example], questionnaire: Questionnaire, seed: int, max_words: int
+    examples: Sequence[Example], questionnaire: Questionnaire, seed: int, max_work: int
 ) -> list[LabelledPaper]:
-    """`examples` run from the oldest to the newest."""
+    """The newest, which come last in `examples`, and then others at random, up to `max_work`."""
     older = examples[:-NEWEST]
     papers = []
     for example in (*reversed(examples[-NEWEST:]), *Random(seed).sample(older, len(older))):
         paper = LabelledPaper.from_example(example, questionnaire)
         if paper.sentences and (paper.answers or paper.ticks):
             papers.append(paper)
-            max_words -= sum(len(sentence.words) for sentence in paper.sentences)
-        if max_words <= 0:
+            words = sum(len(sentence.words) for sentence in paper.sentences)
+            max_work -= words * (len(paper.answers) + 2)  # Features cost as much as two answers.
+        if max_work <= 0:
             break
     return papers
 
@@ -69,7 +70,7 @@ class PoolFit:
         self, examples: Sequence[Example], questionnaire: Questionnaire, seed: int
     ) -> None:
         self._questionnaire = questionnaire
-        self.papers = read_examples(examples, questionnaire, seed, MAX_WORDS)
+        self.papers = read_examples(examples, questionnaire, seed, MAX_WORK)
         self._primer = primer_for(questionnaire)
         everything = [*self.papers, *self._primer]
         blank = [LabelledPaper("?", read_sentences("?"), {}, {})]

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from modeling.extractors.base import Progress
@@ -14,7 +15,8 @@ from modeling.extractors.linear import Bags, fit_linear
 from modeling.extractors.sharing import question_groups
 from modeling.extractors.spans.features import Words
 from modeling.extractors.spans.lexicon import STEM_LETTERS, code
-from modeling.extractors.spans.scores import USUAL_SCORE, SpanHead, Targets
+from modeling.extractors.spans.scores import USUAL_SCORE, SpanHead
+from modeling.extractors.spans.targets import Targets
 from modeling.questionnaire import Questionnaire
 
 PENALTY = 2.5
@@ -26,20 +28,41 @@ class Design:
     """The features of some papers as a sparse matrix, with a column for each known key."""
 
     def __init__(self, words: Words, keys: Tensor) -> None:
-        rows, found, values = map(torch.from_numpy, words.features)
-        columns = torch.searchsorted(keys, found).clamp(max=len(keys) - 1)
-        known = keys[columns] == found
-        self.words, self.width = words, len(keys)
-        self.rows, self.columns, self.values = rows[known], columns[known], values[known]
-        self.by_row = self._bags(self.rows, self.columns, words.rows)
+        rows, found, values = words.features
+        columns = np.searchsorted(keys.numpy(), found).clip(max=len(keys) - 1)
+        known = keys.numpy()[columns] == found
+        places = rows[known].astype(np.int32), columns[known].astype(np.int32)
+        self.words = words
+        self.matrix = csr_array((values[known], places), shape=(words.rows, len(keys)))
+        self.by_row = _bags(self.matrix)
 
     @cached_property
     def by_column(self) -> Bags:
-        return self._bags(self.columns, self.rows, self.width)
+        return _bags(self.matrix.tocsc())
 
-    def _bags(self, bag: Tensor, member: Tensor, count: int) -> Bags:
-        order, sizes = bag.int().argsort(stable=True), bag.bincount(minlength=count)
-        return Bags(member[order].int(), (sizes.cumsum(0) - sizes).int(), self.values[order])
+
+def _bags(matrix: Any) -> Bags:
+    """torch multiplies these several times faster than SciPy does."""
+    return Bags(*map(torch.from_numpy, (matrix.indices, matrix.indptr[:-1], matrix.data)))
+
+
+class Cells(NamedTuple):
+    """The pairs of a word and a question that are to be scored."""
+
+    places: Tensor  # Of their first, last, inside and sentence scores, in a flattened product.
+    question: Tensor
+    mentions: Tensor  # Whether the sentence, and the word, name the tick that opens the question.
+
+    @classmethod
+    def of(cls, words: Words, kinds: Tensor, word: Tensor, question: Tensor) -> "Cells":
+        sentences, stems = torch.from_numpy(words.sentence), torch.from_numpy(words.stem)
+        named = torch.zeros(len(words.sizes), len(kinds))
+        naming = torch.isin(stems, kinds)
+        named.index_add_(0, sentences[naming], (stems[naming, None] == kinds).float())
+        sentence = sentences[word]
+        mentions = [named[sentence, question].sign(), (stems[word] == kinds[question]) / 2]
+        rows = torch.stack([word, word, word, sentence]) + words.count * torch.arange(4)[:, None]
+        return cls((rows * len(kinds) + question).flatten(), question, torch.stack(mentions))
 
 
 class _Product(torch.autograd.Function):
@@ -63,30 +86,29 @@ class SpanRanker(nn.Module):
     def __init__(self, keys: Tensor, questionnaire: Questionnaire) -> None:
         super().__init__()
         questions = questionnaire.questions
-        self.kinds = np.array([code(q.when.lower()[:STEM_LETTERS]) for q in questions])
+        self.kinds = torch.tensor([code(q.when.lower()[:STEM_LETTERS]) for q in questions])
         self.register_buffer("keys", keys)
         self.register_buffer("weights", torch.zeros(len(keys), len(questions)))
         # For a sentence and a word that name the tick which opens a question, such as "model".
         self.register_buffer("mention_weights", torch.zeros(2, len(questions)))
         self.head = SpanHead(len(questions))
 
-    def forward(self, design: Design) -> Tensor:
-        """Scores as (3, words, questions). A sentence's own score goes to its first words."""
-        words = design.words
+    def forward(self, design: Design, cells: Cells) -> Tensor:
+        """Scores as (3, cells). A sentence's own score goes to its words' as first words."""
         rows = _Product.apply(self.weights, design)  # type: ignore[no-untyped-call]
-        first, last, inside, sentences = rows.split([words.count] * 3 + [len(words.sizes)])
-        word, question = map(torch.from_numpy, words.places_of(self.kinds))
-        of = torch.from_numpy(words.sentence)
-        named = torch.zeros_like(sentences).index_put((of[word], question), torch.tensor(1.0))
-        sentences = sentences + named * self.mention_weights[0] + USUAL_SCORE
-        mentions = self.mention_weights[1, question] / 2
-        inside = inside.index_put((word, question), mentions, accumulate=True)
-        return torch.stack([first + sentences.index_select(0, of), last, inside])
+        first, last, inside, sentence = rows.flatten().index_select(0, cells.places).view(4, -1)
+        mention = self.mention_weights.index_select(1, cells.question) * cells.mentions
+        return torch.stack([first + sentence + mention[0] + USUAL_SCORE, last, inside + mention[1]])
 
     def score(self, papers: Sequence[Sequence[Sentence]]) -> Sequence[Tensor]:
-        scores = self.forward(Design(Words(papers), self.keys))
+        """Scores as (3, words, questions), for each paper."""
+        words = Words(papers)
+        word, question = torch.cartesian_prod(
+            torch.arange(words.count), torch.arange(len(self.kinds))
+        ).T
+        scores = self.forward(Design(words, self.keys), Cells.of(words, self.kinds, word, question))
         sizes = [sum(len(sentence.words) for sentence in paper) for paper in papers]
-        return torch.split(scores, sizes, 1)
+        return torch.split(scores.view(3, words.count, -1), sizes, 1)
 
 
 class RankerFit:
@@ -108,10 +130,7 @@ class RankerFit:
     def _step_sizes(self) -> Tensor:
         """Common features curve the loss most. Scaling them down saves most of the iterations."""
         design = self._design
-        chances = torch.from_numpy(design.words.chances())[design.rows]
-        curvature = torch.zeros(design.width).index_add(
-            0, design.columns, chances * design.values**2
-        )
+        curvature = torch.from_numpy(design.words.chances() @ design.matrix.power(2))
         asked = torch.tensor([q for paper in self._papers for q in paper.answers], dtype=torch.long)
         share = (
             self._groups
@@ -124,9 +143,13 @@ class RankerFit:
         """`weights` says how much each paper counts."""
         ranker, targets = self.ranker, Targets(self._papers, weights)
 
+        cells = Cells.of(
+            self._design.words, ranker.kinds, targets.word_of_cell, targets.question_of_cell
+        )
+
         def loss() -> Tensor:
             penalty = self._spread()
-            return ranker.head.loss(ranker.forward(self._design), targets) + penalty
+            return ranker.head.loss(ranker.forward(self._design, cells), targets) + penalty
 
         if targets.weight.any():
             learnt = nn.ModuleList([self._free, ranker.head])

@@ -8,12 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from modeling.extractors.documents import MAX_SENTENCE_WORDS, LabelledPaper, Sentence
+from modeling.extractors.documents import MAX_SENTENCE_WORDS, Sentence
+from modeling.extractors.spans.targets import Targets
 
-FIRST, LAST, INSIDE = range(3)
 COUNT_WEIGHT = 0.1
 USUAL_SCORE = -6.0  # Makes an abstract's few thousand spans add up to about one.
-_WIDTHS = (16, 24, 32, 48, MAX_SENTENCE_WORDS)  # Sentences are padded to the next of these.
 _KNOTS = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60, MAX_SENTENCE_WORDS)
 
 
@@ -60,48 +59,6 @@ class Belief(NamedTuple):
             part[questions] = new
 
 
-class Targets:
-    """Known answers, laid out for the loss. A row is one answer with all the words of its paper."""
-
-    def __init__(self, papers: Sequence[LabelledPaper], weights: Sequence[float]) -> None:
-        rows: list[tuple[int, int, float]] = []  # Question, number of spans, weight.
-        sentences: list[tuple[int, ...]] = []  # Row, first word, size.
-        golds: list[tuple[int, int, int]] = []  # Sentence, first and last word within it.
-        offset = 0
-        for paper, weight in zip(papers, weights, strict=True):
-            sizes = [len(sentence.words) for sentence in paper.sentences]
-            starts = (offset + np.cumsum([0, *sizes[:-1]])).tolist()
-            for question, marked in paper.answers.items() if weight else ():
-                row = len(rows)
-                rows.append((question, sum(map(len, marked.values())), weight))
-                first_sentence = len(sentences)
-                sentences += [(row, *place) for place in zip(starts, sizes, strict=True)]
-                golds += [
-                    (first_sentence + index, run[0], run[-1])
-                    for index, runs in marked.items()
-                    for run in runs
-                ]
-            offset += sum(sizes)
-        table = torch.tensor(rows, dtype=torch.float).reshape(-1, 3)
-        self.question, self.count, self.weight = table[:, 0].long(), table[:, 1], table[:, 2]
-        row_of, start, size = torch.tensor(sentences, dtype=torch.long).reshape(-1, 3).T
-        gold_sentence, first, last = torch.tensor(golds, dtype=torch.long).reshape(-1, 3).T
-
-        # Sentences of like length form a block: (words, their question, whether each is real).
-        self.blocks = []
-        width_of = torch.bucketize(size.contiguous(), torch.tensor(_WIDTHS))
-        for number, width in enumerate(_WIDTHS):
-            members, place = (width_of == number).nonzero(), torch.arange(width)
-            if len(members):
-                words = start[members] + place.minimum(size[members] - 1)
-                self.blocks.append((words, self.question[row_of[members]], place < size[members]))
-        self.row_of_sentence = row_of[width_of.argsort(stable=True)]
-
-        self.gold_row = row_of[gold_sentence]
-        self.gold_question = self.question[self.gold_row]
-        self.gold_first, self.gold_last = start[gold_sentence] + first, start[gold_sentence] + last
-
-
 class SpanHead(nn.Module):
     """A span's score is that of its first word, its last word, its insides and its length."""
 
@@ -130,37 +87,23 @@ class SpanHead(nn.Module):
         return Belief(spans - count[:, None], count, count + self._answered())
 
     def loss(self, scores: Tensor, targets: Targets) -> Tensor:
-        """The sum over answers. `scores` is (3, words, questions), paper after paper."""
+        """The sum over answers. `scores` is (3, cells), for the cells of `targets`."""
         lengths = self._lengths()
-        questions = scores.shape[2]
-        cells = [words * questions + question for words, question, _ in targets.blocks]
-        picked = scores.flatten(1).index_select(1, torch.cat([c.flatten() for c in cells]))
         masses = torch.cat(
             [
                 _log_mass(block.view(3, *real.shape), real, lengths)
-                for block, (_, _, real) in zip(
-                    torch.split(picked, [c.numel() for c in cells], 1), targets.blocks, strict=True
-                )
+                for block, real in zip(targets.by_block(scores), targets.is_real, strict=True)
             ]
         )
-        rows = targets.row_of_sentence
+        answer = targets.answer_of_sentence
         peak = masses.new_full(targets.count.shape, -torch.inf)
-        peak = peak.scatter_reduce(0, rows, masses.detach(), "amax")
-        count = peak + torch.zeros_like(peak).index_add(0, rows, (masses - peak[rows]).exp()).log()
-
-        first, last, question = targets.gold_first, targets.gold_last, targets.gold_question
-        sizes = last - first + 1
-        owner = torch.repeat_interleave(sizes)
-        within = torch.arange(len(owner)) - (sizes.cumsum(0) - sizes - first)[owner]
-        words = scores.shape[1]
-        parts = torch.cat([first, words + last, 2 * words + within]) * questions
-        parts += torch.cat([question, question, question[owner]])
-        part_row = torch.cat([targets.gold_row, targets.gold_row, targets.gold_row[owner]])
-        gold = (scores.flatten()[parts] * targets.weight[part_row]).sum()
-        gold = gold + (lengths[sizes - 1] * targets.weight[targets.gold_row]).sum()
-
-        presence = presence_loss(count, count + self._answered()[targets.question], targets.count)
-        return ((targets.count * count + presence) * targets.weight).sum() - gold
+        peak = peak.scatter_reduce(0, answer, masses.detach(), "amax")
+        total = torch.zeros_like(peak).index_add(0, answer, (masses - peak[answer]).exp())
+        log_count = peak + total.log()
+        answered = log_count + self._answered()[targets.question]
+        each = targets.count * log_count + presence_loss(log_count, answered, targets.count)
+        marked = scores.flatten() @ targets.marks.flatten() + lengths @ targets.lengths
+        return each @ targets.weight - marked
 
 
 def presence_loss(log_count: Tensor, answered: Tensor, count: Tensor) -> Tensor:
