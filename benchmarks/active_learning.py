@@ -1,6 +1,6 @@
 """Simulates how many words each order of the queue needs to match random at 1,000 PICO abstracts.
 
-python -m benchmarks.active_learning DATA_FOLDER [--strategy NAME]... [--development]
+python -m benchmarks.active_learning DATA_FOLDER [--strategy NAME]... [--rounds N] [--development]
 """
 
 import argparse
@@ -25,7 +25,7 @@ REPORTED_PART, REPORTED_SEEDS = 0, range(5)
 DEVELOPMENT_PART, DEVELOPMENT_SEEDS = 1, range(100, 105)
 
 
-def pico_simulation(folder: Path, *, development: bool) -> Simulation:
+def pico_simulation(folder: Path, rounds: int, *, development: bool) -> Simulation:
     """Scores on a fifth of the crowd's consensus, as the expert's 100 abstracts are too noisy."""
     questionnaire = Questionnaire.from_json(json.loads((folder / "questionnaire.json").read_text()))
     labelled, path = LabelledSet(questionnaire), folder / "train_crowd.jsonl.gz"
@@ -36,20 +36,23 @@ def pico_simulation(folder: Path, *, development: bool) -> Simulation:
     part = DEVELOPMENT_PART if development else REPORTED_PART
     pool = [item for n, item in enumerate(items) if n % PARTS != part]
     test = [item.example for item in items[part::PARTS]]
-    return Simulation(pool, test, questionnaire, extractor_class(QUICK), PAPERS, ROUNDS)
+    return Simulation(pool, test, questionnaire, extractor_class(QUICK), PAPERS, rounds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds pico/")
     parser.add_argument("--strategy", action="append", type=Strategy, choices=list(Strategy))
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help="fewer is quicker and coarser")
     parser.add_argument(
         "--development", action="store_true", help="use the test papers and seeds for trying ideas"
     )
     options = parser.parse_args()
     if not (options.data / "pico").is_dir():
         parser.error(f"{options.data} has no folder named pico.")
-    simulation = pico_simulation(options.data / "pico", development=options.development)
+    simulation = pico_simulation(
+        options.data / "pico", options.rounds, development=options.development
+    )
     seeds = DEVELOPMENT_SEEDS if options.development else REPORTED_SEEDS
     print(
         f"Simulation on PICO: {len(simulation.pool):,} abstracts in the pool,"
