@@ -1,10 +1,15 @@
 """Extractors by name. Each is imported on first use, so that listing them loads no torch."""
 
+import os
 from pkgutil import resolve_name
 from typing import cast
 
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Extractor
+
+# torch reads this when it is imported. By default its threads spin while they wait for each other,
+# which makes a network three times slower as soon as another job takes a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 QUICK = "quick"
 TRANSFORMER = "transformer"
