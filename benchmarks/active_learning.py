@@ -4,15 +4,12 @@ python -m benchmarks.active_learning DATA_FOLDER [--strategy NAME]... [--rounds 
 """
 
 import argparse
-import json
 from pathlib import Path
 
 from tqdm import tqdm
 
-from annotator.papers.labelled_set import LabelledSet
-from crawler.files import read_papers
+from benchmarks.pico import read_pico
 from modeling.extractors import QUICK, extractor_class
-from modeling.questionnaire import Questionnaire
 from modeling.selection import Strategy
 from modeling.simulation import Simulation, compare
 from modeling.simulation_report import results_to_text
@@ -27,12 +24,8 @@ DEVELOPMENT_PART, DEVELOPMENT_SEEDS = 1, range(100, 105)
 
 def pico_simulation(folder: Path, rounds: int, *, development: bool) -> Simulation:
     """Scores on a fifth of the crowd's consensus, as the expert's 100 abstracts are too noisy."""
-    questionnaire = Questionnaire.from_json(json.loads((folder / "questionnaire.json").read_text()))
-    labelled, path = LabelledSet(questionnaire), folder / "train_crowd.jsonl.gz"
-    with path.open("rb") as stream:
-        if refused := labelled.add(read_papers(stream, path.name)):
-            print(f"Left out {len(refused)} records. The first: {refused[0]}")
-    items = sorted(labelled.items(), key=lambda item: item.text_hash)
+    questionnaire, items = read_pico(folder, "train_crowd.jsonl.gz")
+    items.sort(key=lambda item: item.text_hash)
     part = DEVELOPMENT_PART if development else REPORTED_PART
     pool = [item for n, item in enumerate(items) if n % PARTS != part]
     test = [item.example for item in items[part::PARTS]]

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.paperqa import Score, read_paperqa, summarize
+from benchmarks.paperqa import read_paperqa, score_entries, summarize
 from benchmarks.served import Server, installation, run, serving
-from modeling.metrics import score_answer
 from modeling.questionnaire import paperqa_questionnaire
 
 SUBMISSIONS = 60
@@ -38,21 +37,9 @@ def report_model(data: Path, scratch: Path, model: str) -> None:
     run("train", "--model", model, label=f"Train {model} on it")
     dev, predicted = data / "paperqa/dev.json", scratch / "predicted.jsonl"
     run("predict", dev, "-o", predicted, label="Predict its dev file")
-    best = {
-        (paper["abstract"], answer["question"]): answer["spans"][0]["text"]
-        for paper in map(json.loads, predicted.read_bytes().splitlines())
-        for answer in paper["answers"]
-    }
-    find = paperqa_questionnaire().find
-    scores = [
-        [
-            Score(*score_answer(best[text, find(entry["question"]).key], golds), True)
-            for entry in entries
-            if (golds := [span["text"] for span in entry["spans"]])
-        ]
-        for text, entries in read_paperqa(dev)
-    ]
-    print(f"PaperQA dev: {summarize(scores, seed=0)}")
+    by_text = {p["abstract"]: p for p in map(json.loads, predicted.read_bytes().splitlines())}
+    scores = [score_entries(each, by_text[each.text]) for each in read_paperqa(dev)]
+    print(f"PaperQA dev: {summarize(scores)}")
 
 
 def report_times(label: str, milliseconds: list[float]) -> None:

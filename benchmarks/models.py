@@ -12,7 +12,14 @@ from pathlib import Path
 from random import Random
 from time import perf_counter
 
-from benchmarks.paperqa import Score, read_paperqa, score_entries
+from benchmarks.paperqa import (
+    Abstract,
+    Score,
+    read_paperqa,
+    score_entries,
+    summarize,
+    with_interval,
+)
 from benchmarks.pico import read_pico
 from modeling.extractors import EXTRACTORS, TRANSFORMER, extractor_class
 from modeling.extractors.base import (
@@ -24,13 +31,12 @@ from modeling.extractors.base import (
     Prediction,
     no_progress,
 )
-from modeling.intervals import mean_of
 from modeling.metrics import answer_scores
 from modeling.questionnaire import Questionnaire, paperqa_questionnaire
 
 FOLDS = 5
 BANDS = (0, 0.3, 0.4, 0.5, 0.6, 1)
-PARTS = 5  # Predictions are timed in this many parts, for an interval.
+PARTS = 3  # Predictions are timed in this many parts, for an interval.
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class Trial:
                 started = perf_counter()
                 predictions += model.predict(texts[start:end])
                 speeds.append([(end - start) / (perf_counter() - started)])
-        print(f"  Abstracts a second: {_interval(speeds)}")
+        print(f"  Abstracts a second: {with_interval(speeds)}")
         return predictions
 
 
@@ -69,7 +75,7 @@ def report_dev(folder: Path, trial: Trial) -> None:
     predictions = trial.run(
         [each.example for each in training], paperqa_questionnaire(), [each.text for each in dev]
     )
-    _report("PaperQA dev", list(map(score_entries, dev, predictions)))
+    _report("PaperQA dev", list(map(_score, dev, predictions)))
 
 
 def report_folds(folder: Path, trial: Trial) -> None:
@@ -80,7 +86,7 @@ def report_folds(folder: Path, trial: Trial) -> None:
         training = [each.example for n, each in enumerate(abstracts) if n % FOLDS != fold]
         held_out = abstracts[fold::FOLDS]
         predictions = trial.run(training, paperqa_questionnaire(), [each.text for each in held_out])
-        scores += map(score_entries, held_out, predictions)
+        scores += map(_score, held_out, predictions)
     _report(f"PaperQA, {FOLDS} folds by abstract", scores)
 
 
@@ -90,23 +96,21 @@ def report_pico(folder: Path, trial: Trial) -> None:
     predictions = trial.run(
         [item.example for item in crowd], questionnaire, [each.text for each in expert]
     )
-    scores = [list(each.values()) for each in map(answer_scores, expert, predictions)]
-    print(f"PICO, the expert's {len(expert)} abstracts: mean word F1 {_interval(scores, 100)}")
+    scores = [[100 * n for n in each.values()] for each in map(answer_scores, expert, predictions)]
+    print(f"PICO, the expert's {len(expert)} abstracts: mean word F1 {with_interval(scores)}")
+
+
+def _score(abstract: Abstract, prediction: Prediction) -> list[Score]:
+    return score_entries(abstract, prediction.to_json(abstract.text))
 
 
 def _report(title: str, papers: list[list[Score]]) -> None:
-    f1 = _interval([[score.f1 for score in own] for own in papers], 100)
-    exact = _interval([[score.exact for score in own] for own in papers], 100)
-    print(f"{title}, {sum(map(len, papers))} answers: F1 {f1}, exact match {exact}")
+    print(f"{title}: {summarize(papers)}")
     for low, high in pairwise(BANDS):
         band = [[score for score in own if low <= score.confidence < high] for own in papers]
-        if flat := [score.confidence for own in band for score in own]:
-            real = _interval([[score.f1 for score in own] for own in band], 100)
-            print(f"  {len(flat)} with a mean confidence of {sum(flat) / len(flat):.2f}: F1 {real}")
-
-
-def _interval(groups: list[list[float]], scale: int = 1) -> str:
-    return "{:.1f} ({:.1f} to {:.1f})".format(*(scale * each for each in mean_of(groups)))
+        if flat := [100 * score.confidence for own in band for score in own]:
+            real = with_interval([[100 * score.overlap for score in own] for own in band])
+            print(f"  {len(flat)} at confidence {sum(flat) / len(flat):.1f}: overlap {real}")
 
 
 def main() -> None:

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from crawler.files import read_papers
 from crawler.records import Refusal
-from modeling.extractors.base import Example, Prediction
-from modeling.metrics import score_answer
+from modeling.extractors.base import Example
+from modeling.intervals import Groups, mean_of
+from modeling.labels import Answer
+from modeling.metrics import overlap, score_answer
 from modeling.parsing import parse_labels
 from modeling.questionnaire import paperqa_questionnaire
 
-RESAMPLES = 2000
 _QUESTIONNAIRE = paperqa_questionnaire()
 
 
@@ -32,6 +31,7 @@ class Abstract(NamedTuple):
 class Score(NamedTuple):
     f1: float
     exact: float
+    overlap: float  # F1 over words by their place, which is what `confidence` foretells.
     confidence: float
 
 
@@ -47,25 +47,24 @@ def read_paperqa(*paths: Path) -> list[Abstract]:
     return [Abstract(text, own) for text, own in entries.items()]
 
 
-def score_entries(abstract: Abstract, prediction: Prediction) -> list[Score]:
+def score_entries(abstract: Abstract, predicted: dict[str, Any]) -> list[Score]:
+    """`predicted` is as `paperlight predict` writes it."""
+    text, answers = abstract.text, {answer["question"]: answer for answer in predicted["answers"]}
     scores = []
     for entry in abstract.entries:
-        guess = prediction.guesses[_QUESTIONNAIRE.find(entry["question"]).key]
-        golds = [span["text"] for span in entry["spans"]]
-        scores.append(
-            Score(*score_answer(guess.spans[0].of(abstract.text), golds), guess.confidence)
-        )
+        answer = answers[_QUESTIONNAIRE.find(entry["question"]).key]
+        spans = Answer.from_json(answer).spans
+        [gold] = Abstract(text, [entry]).example.labels.answers.values()
+        squad = score_answer(spans[0].of(text), [span["text"] for span in entry["spans"]])
+        scores.append(Score(*squad, overlap(text, spans, gold.spans), answer["confidence"]))
     return scores
 
 
-def summarize(by_abstract: Sequence[Sequence[Score]], seed: int) -> str:
-    """The interval resamples whole abstracts, whose answers are not independent."""
-    totals = np.array([sum(score.f1 for score in scores) for scores in by_abstract])
-    counts = np.array([len(scores) for scores in by_abstract])
-    draws = np.random.default_rng(seed).integers(len(counts), size=(RESAMPLES, len(counts)))
-    low, high = np.percentile(100 * totals[draws].sum(1) / counts[draws].sum(1), [2.5, 97.5])
-    exact = 100 * np.mean([score.exact for scores in by_abstract for score in scores])
-    return (
-        f"F1 {100 * totals.sum() / counts.sum():.1f} (95% interval {low:.1f} to {high:.1f}),"
-        f" exact match {exact:.1f}, {counts.sum()} answers"
-    )
+def summarize(papers: Sequence[Sequence[Score]]) -> str:
+    f1 = with_interval([[100 * score.f1 for score in own] for own in papers])
+    exact = with_interval([[100 * score.exact for score in own] for own in papers])
+    return f"F1 {f1}, exact match {exact}, {sum(map(len, papers))} answers"
+
+
+def with_interval(groups: Groups) -> str:
+    return "{:.1f} ({:.1f} to {:.1f})".format(*mean_of(groups))

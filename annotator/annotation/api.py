@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from annotator.accounts.actions import signed_in_user
 from annotator.annotation import leasing, schema, submitting
 from annotator.annotation.models import Assignment
-from annotator.annotation.payloads import assignment_payload
+from annotator.annotation.payloads import assignment_payload, suggestions_payload
 from annotator.projects.access import Seat, take_seat
 from annotator.web.json import body
 from modeling.verdicts import plain_text
@@ -18,16 +18,17 @@ _WRITTEN = {200: schema.RECEIPT, 400: schema.ERROR, 409: schema.ERROR}
 @api_view(["POST"])
 def next_assignment(request: Request, slug: str) -> Response:
     """Your open assignment, or a new one. 204 when no paper is left for you."""
-    assignment = leasing.next_assignment(take_seat(request, slug))
-    return Response(assignment_payload(assignment)) if assignment else Response(status=204)
+    seat = take_seat(request, slug)
+    assignment = leasing.next_assignment(seat)
+    return Response(assignment_payload(seat, assignment)) if assignment else Response(status=204)
 
 
 @extend_schema(operation_id="get_assignment", responses=schema.ASSIGNMENT)
 @api_view(["GET"])
 def assignment(request: Request, assignment_id: int) -> Response:
     """One of your assignments, with its draft, your answers and any verdicts on them."""
-    mine = leasing.own_assignments(_seat(request, assignment_id))
-    return Response(assignment_payload(mine.get(pk=assignment_id)))
+    seat = _seat(request, assignment_id)
+    return Response(assignment_payload(seat, leasing.own_assignments(seat).get(pk=assignment_id)))
 
 
 @extend_schema(
@@ -36,9 +37,10 @@ def assignment(request: Request, assignment_id: int) -> Response:
 @api_view(["POST"])
 def suggestions(request: Request, assignment_id: int) -> Response:
     """Suggestions that became ready after the paper was leased. 204 if none or blind."""
-    found = leasing.own_assignments(_seat(request, assignment_id)).get(pk=assignment_id)
+    seat = _seat(request, assignment_id)
+    found = leasing.own_assignments(seat).get(pk=assignment_id)
     leasing.attach_suggestions(found)
-    return Response(found.suggestions, 200 if found.suggestions else 204)
+    return Response(suggestions_payload(seat, found), 200 if found.suggestions else 204)
 
 
 @extend_schema(operation_id="save_draft", request=schema.DRAFT, responses=_WRITTEN)
@@ -73,5 +75,5 @@ def _receipt(request: Request, seat: Seat, written: Assignment) -> Response:
     receipt: dict[str, object] = {"id": written.pk, "state": written.state}
     if body(request).get("next") is True:
         following = leasing.next_assignment(seat)
-        receipt["next"] = assignment_payload(following) if following else None
+        receipt["next"] = assignment_payload(seat, following) if following else None
     return Response(receipt)

@@ -46,7 +46,7 @@ def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dic
         voices = [
             {
                 "worker": contribution.worker,
-                "says": _in_words(contribution.labels, key, text),
+                "says": _in_words(contribution.labels, key, text, questionnaire),
                 "verdict": contribution.standing_verdicts.get(key),
                 "provenance": contribution.provenance.get(key, {}),
             }
@@ -54,16 +54,17 @@ def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dic
             if key in contribution.labels.parts
         ]
         if voices or key in best.labels.parts:
-            says = _in_words(best.labels, key, text)
+            says = _in_words(best.labels, key, text, questionnaire)
             validated = best.is_validated(key)
             rows.append({"text": question, "says": says, "validated": validated, "voices": voices})
     return rows
 
 
-def _in_words(labels: Labels, key: str, text: str) -> list[str]:
+def _in_words(labels: Labels, key: str, text: str, questionnaire: Questionnaire) -> list[str]:
     if key not in labels.parts:
         return []
     if key == PROPOSES:
-        return [", ".join(labels.proposes) or "(none of the types)"]
+        ticked = (box.text for box in questionnaire.boxes.values() if box.key in labels.proposes)
+        return [", ".join(ticked) or "(none of the types)"]
     answer = labels.answers[key]
     return [span.of(text) for span in answer.spans] or [f"({answer.status.replace('_', ' ')})"]

@@ -4,7 +4,9 @@ from typing import Any
 
 from annotator.annotation.models import Assignment
 from annotator.annotation.submitting import is_editable
+from annotator.learning.fitting import fit_to_questionnaire
 from annotator.papers.models import Paper
+from annotator.projects.access import Seat
 from modeling.text import split_sentences, tokenize
 
 
@@ -18,12 +20,18 @@ def text_payload(paper: Paper) -> dict[str, Any]:
     }
 
 
-def assignment_payload(assignment: Assignment) -> dict[str, Any]:
+def suggestions_payload(seat: Seat, assignment: Assignment) -> dict[str, Any] | None:
+    """The questions may have been edited since the assignment took its copy."""
+    shown = assignment.suggestions
+    return fit_to_questionnaire(shown, seat.project.questionnaire) if shown else None
+
+
+def assignment_payload(seat: Seat, assignment: Assignment) -> dict[str, Any]:
     submitted = assignment.submitted()
     return {
         "id": assignment.pk,
         **text_payload(assignment.paper),
-        "suggestions": assignment.suggestions,
+        "suggestions": suggestions_payload(seat, assignment),
         "blind": assignment.blind,
         "state": assignment.state,
         "revision": assignment.revision,

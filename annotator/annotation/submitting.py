@@ -36,7 +36,7 @@ def is_editable(assignment: Assignment, submitted: Contribution | None) -> bool:
 @transaction.atomic
 def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     """A draft may be partial, and keeps the answers behind a box that is unticked for now."""
-    assignment = lock_assignment(seat, assignment_id)
+    assignment = _lock_for_writing(seat, assignment_id)
     questionnaire = seat.project.questionnaire
     unconfirmed = data.get("unconfirmed") or []
     if not isinstance(unconfirmed, list):
@@ -62,7 +62,7 @@ def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignme
 def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     """Sending the same answers again changes nothing; sending others amends them."""
     project, worker = seat.project, seat.person.username
-    assignment = lock_assignment(seat, assignment_id)
+    assignment = _lock_for_writing(seat, assignment_id)
     labels = parse_submission(data, assignment.paper.abstract, project.questionnaire)
     seconds = _parse_seconds(data, project.questionnaire)
     previous = assignment.submitted()
@@ -92,6 +92,13 @@ def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     assignment.save()
     close_trial(assignment, labels, project.questionnaire)
     settle_and_save(assignment.paper, project)
+    return assignment
+
+
+def _lock_for_writing(seat: Seat, assignment_id: int) -> Assignment:
+    assignment = lock_assignment(seat, assignment_id)
+    # A question may have been deleted while this request waited for the lock.
+    seat.project.refresh_from_db(fields=["questionnaire_json"])
     return assignment
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from django.db import transaction
 from django.http import Http404
 
-from annotator.annotation.models import BestAnswer
 from annotator.errors import Conflict
 from annotator.jobs.models import TRAININGS, Job, JobKind, JobState, active_jobs
 from annotator.jobs.queueing import cancel_jobs
 from annotator.jobs.running import foreground_run
+from annotator.learning.examples import answers_in_use
 from annotator.learning.models import ModelVersion, Pretrained
 from annotator.learning.planning import SUPERSEDED, best_model
 from annotator.learning.pretrained import configured
@@ -74,7 +74,7 @@ def cancel_training(seat: Seat, job_id: int) -> Job:
 def pin_version(seat: Seat, number: int) -> ModelVersion:
     """Puts a version in service, where nothing that trains by itself can replace it."""
     version = _lock_version(seat, number)
-    if not version.has_files:
+    if not (version.has_files and version.folder.is_dir()):
         raise Conflict(f"The weights of version {number} have been pruned. Choose a later one.")
     put_in_service(version, pinned=True)
     return version
@@ -103,7 +103,7 @@ def _recipe(seat: Seat, name: str | None, encoder: str = "", seed: int = SEED) -
     project = seat.project
     if not 0 <= seed <= MAX_SEED:
         raise InvalidInput(f"The seed must be between 0 and {MAX_SEED}.")
-    answers = BestAnswer.objects.filter(project=project).count()
+    answers = answers_in_use(project)
     if name or encoder:
         recipe = Recipe(name or TRANSFORMER, encoder=encoder)
         check_extractor_name(recipe.model)

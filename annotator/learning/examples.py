@@ -7,18 +7,19 @@ from typing import NamedTuple
 import orjson
 from django.db.models import Exists, OuterRef, Subquery
 
-from annotator.annotation.models import Annotation, Assignment
+from annotator.annotation.models import Annotation, Assignment, BestAnswer
 from annotator.papers.models import PaperState
 from annotator.projects.models import Project
 from modeling.extractors.base import Example
 from modeling.holdout import is_held_out
 from modeling.labels import Labels
 from modeling.questionnaire import Questionnaire
+from modeling.resolution import Resolution
 
 # With fewer papers than this, a score would say nothing and each paper is missed.
 FEWEST_TO_HOLD_OUT = 20
 FEWEST_TEST_ANSWERS = 50
-MOST_UNLABELLED = 2000
+MOST_UNLABELLED = 600
 
 
 class Split(NamedTuple):
@@ -72,6 +73,12 @@ def unlabelled_texts(project: Project) -> list[str]:
     return list(islice(dict.fromkeys(texts), MOST_UNLABELLED))
 
 
+def answers_in_use(project: Project) -> int:
+    """Those to retired questions teach nothing."""
+    asked = [question.key for question in project.questionnaire.in_use]
+    return BestAnswer.objects.filter(project=project, question__in=asked).count()
+
+
 def count_answers(papers: list[LabelledPaper]) -> int:
     return sum(len(paper.example.labels.answers) for paper in papers)
 
@@ -95,14 +102,23 @@ def _labelled_papers(project: Project) -> list[LabelledPaper]:
     )
     papers = []
     for text_hash, abstract, best, was_assisted in rows.iterator():
-        labels = _still_asked(Labels.from_json(best), project.questionnaire)
+        resolution = Resolution.from_json(best)
+        labels = _still_asked(resolution.labels, project.questionnaire)
         if labels.answers:
-            papers.append(LabelledPaper(text_hash, Example(abstract, labels), not was_assisted))
+            is_blind = not (was_assisted or _came_from_suggestions(resolution))
+            papers.append(LabelledPaper(text_hash, Example(abstract, labels), is_blind))
     return papers
 
 
 def _still_asked(labels: Labels, questionnaire: Questionnaire) -> Labels:
+    asked = {question.key for question in questionnaire.in_use}
     return Labels(
-        {kind: tick for kind, tick in labels.ticks.items() if kind in questionnaire.proposal_types},
-        {key: answer for key, answer in labels.answers.items() if key in questionnaire.by_key},
+        {kind: tick for kind, tick in labels.ticks.items() if kind in questionnaire.offered_types},
+        {key: answer for key, answer in labels.answers.items() if key in asked},
     )
+
+
+def _came_from_suggestions(best: Resolution) -> bool:
+    """An imported answer may have been made from suggestions in another project."""
+    origins = best.provenance.values()
+    return any("suggestion" in source for origin in origins for source in origin.get("sources", ()))

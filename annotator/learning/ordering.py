@@ -7,9 +7,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotator.annotation.models import Assignment, AssignmentState
 from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, latest_job
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
@@ -140,7 +141,10 @@ def _untouched(project: Project) -> QuerySet[Paper]:
         free_slots__gt=0, free_slots__gte=project.annotations_per_paper
     )
     # Put as an exclusion, or SQLite would take the index of states and sort the whole pool.
-    return unclaimed.exclude(state__in=set(PaperState.values) - {PaperState.NEW})
+    new = unclaimed.exclude(state__in=set(PaperState.values) - {PaperState.NEW})
+    # Junk is both puzzling and skipped, and would otherwise fill the picks for good.
+    skips = Assignment.objects.filter(paper=OuterRef("pk"), state=AssignmentState.SKIPPED)
+    return new.exclude(Exists(skips))
 
 
 def _movable(project: Project, order: str, most: int, **where: str) -> Iterator[tuple[int, str]]:
@@ -163,7 +167,7 @@ def _score(run: Run, version: ModelVersion, wanted: list[int]) -> tuple[list[Can
     candidates: list[Candidate] = []
     started, spent, batch = time.monotonic(), 0.0, 1
     while len(candidates) < len(wanted) and spent < SCORING_SECONDS:
-        if Job.objects.filter(kind__in=URGENT, state__in=ACTIVE).exists():
+        if run.job.project.jobs.filter(kind__in=URGENT, state__in=ACTIVE).exists():
             return candidates, True
         run.progress(len(candidates) / len(wanted), "Scoring papers")
         ids = wanted[len(candidates) : len(candidates) + batch]

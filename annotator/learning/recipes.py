@@ -3,11 +3,12 @@
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
-from django.db.models import Count, Max
+from django.db.models import Max
 
 from annotator.annotation.models import BestAnswer
 from annotator.jobs.models import Job, JobKind
 from annotator.jobs.queueing import queue_job
+from annotator.learning.examples import answers_in_use
 from annotator.learning.models import serving_version
 from annotator.projects.access import Seat
 from annotator.projects.models import Project
@@ -36,7 +37,9 @@ class Recipe:
     def arguments(self, project: Project) -> dict[str, Any]:
         """Also notes how far the project has come. The next training is due from there."""
         answers = BestAnswer.objects.filter(project=project)
-        reached = answers.aggregate(through=Max("pk", default=0), answers=Count("pk"))
+        reached = answers.aggregate(through=Max("pk", default=0)) | {
+            "answers": answers_in_use(project)
+        }
         return asdict(self) | reached | {"questionnaire": project.questionnaire.revision}
 
     def queue(self, seat: Seat) -> Job:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotator.annotation.leasing import queue_for
@@ -128,8 +129,17 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
     project = version.project
     at_work = Assignment.objects.filter(project=project, state=AssignmentState.OPEN)
     wanted = list(at_work.filter(suggestions__isnull=True, revision=0).values_list("paper"))
-    # With several annotations a paper, a quick worker runs ahead of the shared head.
-    workers = [] if project.annotations_per_paper == 1 else at_work.select_related("worker")
+    # With several annotations a paper, a quick worker runs ahead of the shared head. So does one
+    # who has skipped papers, which stay there for the others.
+    workers = at_work.select_related("worker")
+    if project.annotations_per_paper == 1:
+        skips = Assignment.objects.filter(
+            project=project,
+            worker=OuterRef("worker"),
+            state=AssignmentState.SKIPPED,
+            paper__free_slots__gt=0,
+        )
+        workers = workers.filter(Exists(skips))
     for worker in (None, *(assignment.worker for assignment in workers)):
         wanted += queue_for(project, worker).values_list("pk")[:depth]
     ids = list(dict.fromkeys(pk for (pk,) in wanted))

@@ -52,7 +52,7 @@ class QuickLearner(Pool):
             WITH_READER if reader and is_small else WITH_ENCODER if encoder else CALIBRATION_ANSWERS
         )
         kept = calibration_slice(
-            examples, encoder.learnt if encoder else (), CALIBRATION_SHARE, most
+            examples, encoder.learnt.texts if encoder else (), CALIBRATION_SHARE, most
         )
         pool = fit.start(cls, kept, part_of(progress, 0.1, 0.6))
         settings = pool.settings | ({"reader": reader} if reader else {})

@@ -1,7 +1,8 @@
 """Which questions learn together."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -29,21 +30,36 @@ def question_groups(questionnaire: Questionnaire) -> Tensor:
     return matrix
 
 
-def families(questionnaire: Questionnaire) -> list[int]:
+@lru_cache(maxsize=16)
+def families(questionnaire: Questionnaire) -> tuple[int, ...]:
     """For each question, the index of the first of its siblings, or its own.
 
-    Siblings have the same place under different ticks, as `model_basis` and `method_basis` do,
-    so one that is rarely asked borrows from the others.
+    Siblings ask much the same under different ticks, as `model_basis` and `method_basis` do, so
+    one that is rarely asked borrows from the others.
     """
-    places: Counter[str] = Counter()
-    firsts: dict[tuple[str, int], int] = {}
+    questions = questionnaire.questions
+    ticks_of: dict[int, set[str]] = {}  # By the first question of each family so far.
     found = []
-    for index, question in enumerate(questionnaire.questions):
-        place = (question.category, places[question.when])
-        found.append(firsts.setdefault(place, index) if question.when else index)
-        places[question.when] += 1
-    return found
+    for index, question in enumerate(questions):
+        fitting = (
+            first
+            for first, ticks in ticks_of.items()
+            if question.when
+            and question.when not in ticks
+            and questions[first].category == question.category
+            and worded_alike(questions[first], question)
+        )
+        found.append(next(fitting, index))
+        if question.when:
+            ticks_of.setdefault(found[-1], set()).add(question.when)
+    return tuple(found)
 
 
 def worded_alike(one: Question, other: Question) -> bool:
-    return SequenceMatcher(None, one.text.lower(), other.text.lower()).ratio() >= 0.7
+    """Apart from the name of the tick that opens each."""
+    return SequenceMatcher(None, _frame(one), _frame(other)).ratio() >= 0.75
+
+
+def _frame(question: Question) -> list[str]:
+    words = question.text.lower().split()
+    return ["" if question.when and question.when.lower() in word else word for word in words]

@@ -1,5 +1,6 @@
 """The transformer: a tuned encoder, pooled with the quick learner's ranker."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -9,8 +10,9 @@ from typing import Self
 from modeling.errors import InvalidInput
 from modeling.extractors.base import NO_OPTIONS, Example, Options, Progress, part_of
 from modeling.extractors.documents import LabelledPaper, read_sentences
+from modeling.extractors.sharing import families
 from modeling.extractors.spans import tuning
-from modeling.extractors.spans.encoder import Encoder
+from modeling.extractors.spans.encoder import Encoder, Learnt
 from modeling.extractors.spans.fitting import PoolFit, calibration_slice, fingerprint, read_examples
 from modeling.extractors.spans.pool import Pool, load_reader
 from modeling.extractors.spans.pretrained import DEVICE
@@ -21,6 +23,7 @@ from modeling.questionnaire import Questionnaire
 SECONDS, TEACHING_SECONDS = 780, 330
 MAX_WORK = 20_000_000  # Some 10,000 fully answered abstracts.
 ENOUGH_PAPERS = 600  # Unlabelled papers fill up to this many.
+FEWEST_LESSONS = 20
 CALIBRATION_SHARE, CALIBRATION_ANSWERS = 0.1, 300
 
 
@@ -45,9 +48,7 @@ class Transformer(Pool):
             raise InvalidInput("The transformer needs answers to learn from. Use the quick model.")
 
         progress(0, f"Loading {options.encoder}")
-        encoder = Encoder.pretrained(
-            options.encoder, questionnaire, [fingerprint(paper.text) for paper in papers]
-        )
+        encoder = Encoder.pretrained(options.encoder, questionnaire)
         fit = PoolFit(examples, questionnaire, seed)
         pool = fit.start(cls, kept, part_of(progress, 0, 0.02))
 
@@ -62,6 +63,7 @@ class Transformer(Pool):
             papers += _unlabelled(options.unlabelled[: max(ENOUGH_PAPERS - len(papers), 0)])
             lessons = tuning.teach(teacher, papers, TEACHING_SECONDS, part_of(progress, 0.02, 0.4))
         lessons = [lesson for lesson in lessons if lesson.paper.answers or lesson.taught]
+        encoder.learnt = _covered_by(lessons, questionnaire)
         seconds = max(deadline - thread_time(), SECONDS / 3)
         start = 0.4 if options.reader else 0.02
         epochs = tuning.tune(encoder, lessons, seed, seconds, part_of(progress, start, 0.98))
@@ -76,6 +78,23 @@ class Transformer(Pool):
         }
         pool = replace(pool, encoder=encoder, settings=settings)
         return fit.finish(pool, kept, part_of(progress, 0.98, 1))
+
+
+def _covered_by(lessons: Sequence[tuning.Lesson], questionnaire: Questionnaire) -> Learnt:
+    """A question counts as learnt if it or its siblings come up in a few lessons."""
+    family = families(questionnaire)
+    counts = Counter(
+        family[index] for paper, taught in lessons for index in (*paper.answers, *taught)
+    )
+    enough = min(FEWEST_LESSONS, len(lessons) / 4)
+    return Learnt(
+        {fingerprint(paper.text) for paper, _ in lessons if paper.answers},
+        {
+            key
+            for key, own in zip(questionnaire.by_key, family, strict=True)
+            if counts[own] >= enough
+        },
+    )
 
 
 def _unlabelled(texts: Sequence[str]) -> list[LabelledPaper]:

@@ -200,3 +200,16 @@ def test_a_failure_is_shown_and_not_repeated_at_once(pool, monkeypatch):
     assert last_ordering() == failed
     assert "Ordering the queue failed" in pool.manager.page("dashboard/")
     assert pool.ann.next()
+
+
+def test_a_skipped_pick_is_not_picked_again(pool):
+    reorder(pool)
+    first = picks(pool)[0]
+    while True:
+        task = pool.ann.next()
+        pool.ann.program.post(
+            f"/api/v1/assignments/{task['id']}/skip/", {"reason": "Junk"}, "application/json"
+        )
+        if task["paper"]["id"] == first:
+            break
+    assert first not in ordering.waiting_picks(pool.project).values_list("key", flat=True)

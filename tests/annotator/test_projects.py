@@ -101,3 +101,23 @@ def test_the_sample_is_marked_as_invented_and_is_made_once(team):
 
 def test_the_models_need_no_new_migration(command):
     assert "No changes" in command("makemigrations", "--check", "--dry-run")
+
+
+def test_the_command_sets_how_a_project_learns(command):
+    command(
+        "project",
+        "create",
+        "own",
+        "--model",
+        "quick",
+        "--blind-percent",
+        "0",
+        "--queue-order",
+        "random",
+    )
+    project = Project.objects.get(slug="own")
+    assert (project.model_name, project.blind_percent, project.queue_order) == (
+        "quick",
+        0,
+        "random",
+    )

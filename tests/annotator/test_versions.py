@@ -7,6 +7,7 @@ from annotator.learning import serving as pruning
 from annotator.learning.examples import labelled_examples
 from annotator.learning.models import models_folder
 from annotator.learning.predicting import load_extractor
+from annotator.projects.models import Project
 from tests.annotator.stub_models import (
     QUOTES,
     WRONG,
@@ -122,6 +123,28 @@ def test_training_gets_no_held_out_paper_and_the_rest_as_they_were_answered(team
     train(team)
     [(_, examples, _)] = script.trainings
     assert texts(examples) == [paper["abstract"] for paper in early + late]
+
+
+def test_answers_to_a_retired_question_neither_train_nor_test(tested, script):
+    edit_questions(tested, lambda asked: [q | {"retired": q["key"] == "problem"} for q in asked])
+    train(tested)
+    assert labelled_examples(Project.objects.get()) == ([], [])
+    assert script.trainings[-1][:2] == (Stub, [])
+
+
+def test_an_imported_answer_that_was_made_from_a_suggestion_is_not_blind(team, command, tmp_path):
+    team.load(labelled(20) + labelled(50, held_out=True))
+    team.project.papers.update(free_slots=0)
+    team.load(unanswered(labelled(1, held_out=True, start=9000)))
+    let_the_background_work()
+    assisted = team.ann.annotate()["paper"]["abstract"]
+    command("export", "--project", "lark", "--include", "raw", "-o", tmp_path / "all.jsonl")
+    command("project", "create", "copy")
+    command("import", tmp_path / "all.jsonl", "--project", "copy")
+    copy = Project.objects.get(slug="copy")
+    assert copy.papers.get(abstract=assisted).best
+    test_set = texts(labelled_examples(copy).held_out)
+    assert (len(test_set), assisted in test_set) == (50, False)
 
 
 def test_the_transformer_also_gets_unanswered_papers_that_are_not_held_out(team, script):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from modeling.extractors.base import Example, Options, no_progress
 from modeling.extractors.documents import LabelledPaper, read_sentences
 from modeling.extractors.quick import QuickLearner
+from modeling.extractors.sharing import families
 from modeling.extractors.spans import fitting
 from modeling.extractors.spans.primer import primer_examples, primer_for
 from modeling.extractors.spans.scores import Candidates, SpanHead, presence_loss
@@ -148,3 +149,12 @@ def test_the_fast_loss_agrees_with_listing_every_span(sizes, seed):
     targets = Targets([LabelledPaper("", sentences, {}, answers)], [1.0])
     fast = head.loss(scores[:, targets.word_of_cell, targets.question_of_cell], targets)
     assert float(fast) == pytest.approx(float(listed), rel=1e-3, abs=1e-3)
+
+
+def test_siblings_are_worded_alike_under_different_ticks_in_any_order():
+    paperqa = paperqa_questionnaire()
+    assert families(paperqa)[2:15] == (2, 3, 4) * 4 + (2,)
+    assert len(set(families(replace(paperqa, questions=paperqa.questions[::-1])))) == 8
+    dose = Question("dose", "What dose was given?", when="drug")
+    organ = Question("organ", "Which organ was operated on?", when="surgery")
+    assert families(Questionnaire((dose, organ), ("drug", "surgery"))) == (0, 1)

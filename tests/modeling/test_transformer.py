@@ -92,6 +92,19 @@ def test_the_teacher_answers_what_people_have_not(tiny_encoder, tiny_reader):
     assert not model.reader
 
 
+def test_a_question_that_it_never_met_is_left_to_the_reader(tiny_encoder, tiny_reader, tmp_path):
+    aims = [keeping(example, "aim") for example in PAPERS]
+    train(Transformer, aims, encoder=tiny_encoder).save(tmp_path)
+    assert not Transformer.load(tmp_path).predict(UNSEEN_TEXTS)[0].guesses["funder"].suggested
+    assert train(QuickLearner, aims, base=tmp_path, reader=tiny_reader).for_reader == [
+        1,
+        2,
+        3,
+        4,
+        5,
+    ]
+
+
 def test_it_stops_early_and_says_so_when_its_time_is_up(tiny_encoder, monkeypatch):
     monkeypatch.setattr(transformer, "SECONDS", 1e-9)
     assert train(Transformer, PAPERS, encoder=tiny_encoder).settings["epochs"] < 1

@@ -19,10 +19,11 @@ from modeling.text import Span
 RIVALS = 160  # The likeliest spans stand in for all of them.
 CHOICES = 48  # The likeliest of those may be chosen.
 ALTERNATIVES = 4
-# Where a question takes several spans, words this likely are marked, in stretches that hold at
-# least this many words to be expected.
-MIN_MARKED, MIN_MASS = 0.4, 0.9
 MANY = 1.5  # With this many spans to expect, no single span is the best bet.
+# Then words this likely are marked: F1 gains from a word whose chance is over half of that F1.
+MIN_MARKED = 0.3
+MIN_FURTHER = 0.4  # The same for spans beside a single best one.
+MIN_MASS = 0.9  # The fewest marked words to be expected in a stretch.
 _NEVER_FIRST, _NEVER_LAST = frozenset(",;:)]"), frozenset(",;:([")
 
 
@@ -58,7 +59,7 @@ def decode(
         if question.max_spans > 1:
             count = (belief.log_count[row].exp() / answered[row]).clamp(1, question.max_spans)
             marked = (count * _coverage(chances[row], candidates, len(sizes))).clamp(0, 1)
-            likely = _likely_runs(marked, paper, sizes)
+            likely = _likely_runs(marked, MIN_FURTHER if count < MANY else MIN_MARKED, paper, sizes)
             if count < MANY or not likely:
                 likely = chosen + [run for run in likely if set(run).isdisjoint(runs[0])]
             chosen = likely[: question.max_spans]
@@ -108,10 +109,12 @@ def _coverage(chances: Tensor, candidates: Candidates, words: int) -> Tensor:
     return steps.index_add(0, candidates.last + 1, -chances).cumsum(0)[:-1]
 
 
-def _likely_runs(marked: Tensor, paper: Sequence[Sentence], sizes: Tensor) -> list[range]:
+def _likely_runs(
+    marked: Tensor, bar: float, paper: Sequence[Sentence], sizes: Tensor
+) -> list[range]:
     """Each stretch of likely words within a sentence, the weightiest first."""
     sentence_of = [index for index, sentence in enumerate(paper) for _ in sentence.words]
-    likely = (marked > MIN_MARKED).nonzero()[:, 0].tolist()
+    likely = (marked > bar).nonzero()[:, 0].tolist()
     stretches = groupby(enumerate(likely), lambda pair: (pair[1] - pair[0], sentence_of[pair[1]]))
     runs = [[word for _, word in stretch] for _, stretch in stretches]
     masses = (marked * sizes).tolist()

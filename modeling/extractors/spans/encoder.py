@@ -1,7 +1,8 @@
 """A pretrained encoder with a head for each question, so that one reading answers them all."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -34,23 +35,34 @@ _CHANGES: dict[str, dict[str, Any]] = {DEFAULT_ENCODER: {"num_hidden_layers": 4}
 _REMEMBERED_NUMBERS = 20_000_000  # 80 MB, or about 1,500 abstracts with 18 questions.
 
 
+@dataclass
+class Learnt:
+    texts: set[int]  # Fingerprints of those whose answers it has seen.
+    questions: set[str]  # Keys. On any other question, its scores mean nothing.
+
+
 class Encoder:
     def __init__(
-        self, network: Any, cutter: Cutter, questionnaire: Questionnaire, learnt: Collection[int]
+        self, network: Any, cutter: Cutter, questionnaire: Questionnaire, learnt: Learnt
     ) -> None:
         self.network, self.cutter = network, cutter
         self.questionnaire = questionnaire
-        self.rows = {key: index for index, key in enumerate(questionnaire.by_key)}
-        self.learnt = frozenset(learnt)  # Fingerprints of the texts whose answers it has seen.
+        self.learnt = learnt
         self.folder: Path | None = None
         self._groups = question_groups(questionnaire)
         # A word as the first, the last or the inside of an answer, and as part of its sentence.
         self.projection = nn.Linear(network.config.hidden_size, 4 * len(self._groups), bias=False)
         nn.init.zeros_(self.projection.weight)
-        self.head = SpanHead(len(self.rows))
+        self.head = SpanHead(len(self.questionnaire.questions))
         # Refits leave the encoder as it is, so the papers in the queue are read only once.
         self._scores: LRUCache[str, Tensor] = LRUCache(_REMEMBERED_NUMBERS, Tensor.numel)
         self._lock = Lock()
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """The place among its scores of each question that it has learnt."""
+        keys = enumerate(self.questionnaire.by_key)
+        return {key: index for index, key in keys if key in self.learnt.questions}
 
     def cut(self, text: str, paper: Sequence[Sentence]) -> Windows:
         return self.cutter.cut(PROMPT, text, paper)
@@ -70,7 +82,9 @@ class Encoder:
                 opening, closing = scores[windows.first], scores[windows.last]
                 sizes = torch.tensor([len(sentence.words) for sentence in paper])
                 of = torch.repeat_interleave(sizes)
-                sums = scores.new_zeros(len(paper), len(self.rows)).index_add(0, of, opening[:, 3])
+                sums = scores.new_zeros(len(paper), len(self.questionnaire.questions)).index_add(
+                    0, of, opening[:, 3]
+                )
                 first = opening[:, 0] + (sums / sizes[:, None])[of] + USUAL_SCORE
                 found.append(torch.stack([first, closing[:, 1], opening[:, 2] / 10]))
         return found
@@ -93,15 +107,19 @@ class Encoder:
         return nn.ModuleDict({"projection": self.projection, "head": self.head})
 
     @classmethod
-    def pretrained(cls, name: str, questionnaire: Questionnaire, learnt: Collection[int]) -> Self:
+    def pretrained(cls, name: str, questionnaire: Questionnaire) -> Self:
         network, cutter = load_network(name, torch.float32, **_CHANGES.get(name, {}))
-        return cls(network, cutter, questionnaire, learnt)
+        return cls(network, cutter, questionnaire, Learnt(set(), set()))
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.cutter.tokenizer.save_pretrained(folder)
         safetensors.torch.save_file(self.own_weights().state_dict(), folder / "heads.safetensors")
-        facts = {"questionnaire": self.questionnaire.to_json(), "learnt": sorted(self.learnt)}
+        facts = {
+            "questionnaire": self.questionnaire.to_json(),
+            "texts": sorted(self.learnt.texts),
+            "questions": sorted(self.learnt.questions),
+        }
         (folder / "heads.json").write_text(json.dumps(facts), encoding="utf-8")
 
 
@@ -109,7 +127,8 @@ class Encoder:
 def load_encoder(folder: Path) -> Encoder:
     facts = json.loads((folder / "heads.json").read_bytes())
     questionnaire = Questionnaire.from_json(facts["questionnaire"])
-    encoder = Encoder(*load_network(str(folder), READING_TYPE), questionnaire, facts["learnt"])
+    learnt = Learnt(set(facts["texts"]), set(facts["questions"]))
+    encoder = Encoder(*load_network(str(folder), READING_TYPE), questionnaire, learnt)
     encoder.own_weights().load_state_dict(safetensors.torch.load_file(folder / "heads.safetensors"))
     encoder.folder = folder
     return encoder

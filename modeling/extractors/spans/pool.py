@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from modeling.extractors.base import Guess, Prediction
 from modeling.extractors.documents import LabelledPaper, Sentence, read_sentences
 from modeling.extractors.linear import Vocabulary
-from modeling.extractors.sharing import families, worded_alike
+from modeling.extractors.sharing import families
 from modeling.extractors.spans import mixing
 from modeling.extractors.spans.calibration import Calibration
 from modeling.extractors.spans.decoding import decode
@@ -142,27 +142,16 @@ class Pool:
             yield text, candidates, ranker, encoder
 
     def _wordings(self, asked: list[int], only: bool) -> dict[int, str]:
-        """A question that is unlikely to be asked shares the reading of a sibling like it."""
-        questions, wordings = self.questionnaire.questions, {}
+        """A question that is unlikely to be asked shares the reading of a sibling."""
+        questions, family = self.questionnaire.questions, families(self.questionnaire)
+        stand_ins = {family[index]: index for index in asked}
+        wordings = {}
         for index in self.for_reader:
             if index in asked:
                 wordings[index] = questions[index].text
             elif not only:
-                twins = self._twins[index]
-                wordings[index] = questions[next((t for t in twins if t in asked), twins[0])].text
+                wordings[index] = questions[stand_ins.get(family[index], family[index])].text
         return wordings
-
-    @cached_property
-    def _twins(self) -> list[list[int]]:
-        questions, family = self.questionnaire.questions, families(self.questionnaire)
-        return [
-            [
-                index
-                for index, other in enumerate(questions)
-                if family[index] == own and worded_alike(question, other)
-            ]
-            for question, own in zip(questions, family, strict=True)
-        ]
 
     @cached_property
     def _encoder_rows(self) -> tuple[Tensor, Tensor]:

@@ -42,6 +42,8 @@ def load_network(
     name: str, dtype: torch.dtype, *, for_answering: bool = False, **changes: Any
 ) -> tuple[Any, "Cutter"]:
     """`name` is one on Hugging Face, or a folder. `changes` go to the network's configuration."""
+    if DEVICE.type == "cpu":  # The fused attention is the slower one there, on texts this short.
+        changes["attn_implementation"] = "eager"
     try:
         with _LOADING:
             kind = (
@@ -128,7 +130,7 @@ def by_text(
 def in_batches(texts: Sequence[Windows]) -> Iterator[list[int]]:
     """Indexes of texts of like length, so that little is spent on padding."""
     sizes = [sum(len(window["input_ids"]) for window in text.inputs) for text in texts]
-    most = 16_000 if DEVICE.type == "cuda" else 1_600
+    most = 16_000 if DEVICE.type == "cuda" else 1_000
     batch: list[int] = []
     for index in sorted(range(len(texts)), key=sizes.__getitem__):
         if batch and (len(batch) + 1) * sizes[index] > most:

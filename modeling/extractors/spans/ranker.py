@@ -19,7 +19,7 @@ from modeling.extractors.spans.scores import USUAL_SCORE, SpanHead
 from modeling.extractors.spans.targets import Targets
 from modeling.questionnaire import Questionnaire
 
-PENALTY = 2.5
+PENALTY = 1.8
 MIN_COUNT = 5
 MAX_WEIGHTS = 1_500_000
 

@@ -103,7 +103,7 @@ class SpanHead(nn.Module):
         answered = log_count + self._answered()[targets.question]
         each = targets.count * log_count + presence_loss(log_count, answered, targets.count)
         marked = scores.flatten() @ targets.marks.flatten() + lengths @ targets.lengths
-        return each.dot(targets.weight) - marked
+        return torch.sub(each @ targets.weight, marked)
 
 
 def presence_loss(log_count: Tensor, answered: Tensor, count: Tensor) -> Tensor:

@@ -4,9 +4,12 @@ from typing import Any
 
 from annotator.console.base import PaperlightCommand
 from annotator.projects.actions import create_project
+from annotator.projects.models import QueueOrder
+from modeling.extractors import EXTRACTORS
 from modeling.questionnaire import read_questionnaire
 
-_NUMBERS = ("annotations_per_paper", "lease_minutes", "retrain_after")
+_NUMBERS = ("annotations_per_paper", "lease_minutes", "retrain_after", "blind_percent")
+_SETTINGS = (*_NUMBERS, "solo", "model_name", "queue_order")
 
 
 class Command(PaperlightCommand):
@@ -18,13 +21,13 @@ class Command(PaperlightCommand):
         parser.add_argument("--name", help="its name on pages")
         parser.add_argument("--questionnaire", type=Path, metavar="FILE")
         parser.add_argument("--solo", action="store_true", help="for one person, with no review")
+        parser.add_argument("--model", dest="model_name", choices=EXTRACTORS)
+        parser.add_argument("--queue-order", choices=QueueOrder.values)
         for name in _NUMBERS:
             parser.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N")
 
     def handle(self, slug: str, questionnaire: Path | None, **options: Any) -> None:
-        settings = {
-            name: options[name] for name in (*_NUMBERS, "solo") if options[name] is not None
-        }
+        settings = {name: options[name] for name in _SETTINGS if options[name] is not None}
         if questionnaire:
             with questionnaire.open("rb") as stream:
                 settings["questionnaire"] = read_questionnaire(stream)
