@@ -127,6 +127,11 @@ def test_it_needs_answers(tiny_encoder):
 def test_a_model_that_cannot_be_had_is_named_with_the_cause(tiny_encoder, tmp_path):
     with pytest.raises(ModelUnavailable, match=f"{tmp_path} cannot be loaded: .*config"):
         train(Transformer, PAPERS, encoder=str(tmp_path))
+    shutil.copytree(
+        tiny_encoder, tmp_path / "bare", ignore=shutil.ignore_patterns("tok*", "vocab*")
+    )
+    with pytest.raises(ModelUnavailable, match="no tokenizer"):
+        train(Transformer, PAPERS, encoder=str(tmp_path / "bare"))
     with pytest.raises(ModelUnavailable, match="not been trained to answer questions"):
         train(QuickLearner, [], reader=tiny_encoder)
 

@@ -3,9 +3,10 @@
 No other module imports transformers: its first import fails if two threads are at it.
 """
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ HAS_BFLOAT16 = (
 READING_TYPE = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
 
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # It warns of every retry.
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 
@@ -46,23 +48,30 @@ def load_network(
         changes["attn_implementation"] = "eager"
     try:
         with _LOADING:
-            kind = (
-                transformers.AutoModelForQuestionAnswering
-                if for_answering
-                else transformers.AutoModel
-            )
-            network, report = kind.from_pretrained(
-                name, dtype=dtype, output_loading_info=True, trust_remote_code=False, **changes
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        if for_answering and report["missing_keys"]:
-            raise ValueError("it has not been trained to answer questions.")
-        if network.config.is_encoder_decoder:
-            raise ValueError("it has a decoder. Choose an encoder, such as a BERT or a RoBERTa.")
-        return network.to(DEVICE), Cutter(tokenizer, network.config)
+            # Asking the hub first would cost minutes of retries whenever there is no network.
+            with suppress(OSError, ValueError):
+                return _load(name, for_answering, offline=True, dtype=dtype, **changes)
+            return _load(name, for_answering, offline=False, dtype=dtype, **changes)
     except Exception as error:  # The hub, the network and each file format raise their own.
         cause = " ".join(str(error).split())
         raise ModelUnavailable(f"The model {name} cannot be loaded: {cause:.400}") from error
+
+
+def _load(name: str, for_answering: bool, *, offline: bool, **changes: Any) -> tuple[Any, "Cutter"]:
+    source: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
+    kind = transformers.AutoModelForQuestionAnswering if for_answering else transformers.AutoModel
+    network, report = kind.from_pretrained(name, output_loading_info=True, **source, **changes)
+    if for_answering and report["missing_keys"]:
+        raise ValueError("it has not been trained to answer questions.")
+    if network.config.is_encoder_decoder:
+        raise ValueError("it has a decoder. Choose an encoder, such as a BERT or a RoBERTa.")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
+    # Where its files are missing, transformers makes one that knows no word.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ValueError("it has no tokenizer.")
+    if not tokenizer.is_fast or tokenizer.pad_token is None:
+        raise ValueError("its tokenizer gives no offsets, or cannot pad.")
+    return network.to(DEVICE), Cutter(tokenizer, network.config)
 
 
 class Windows(NamedTuple):
@@ -75,8 +84,6 @@ class Windows(NamedTuple):
 
 class Cutter:
     def __init__(self, tokenizer: Any, config: Any) -> None:
-        if not tokenizer.is_fast or tokenizer.pad_token is None:
-            raise ValueError("its tokenizer gives no offsets, or cannot pad.")
         self.tokenizer = tokenizer
         # RoBERTa and its kin give up two places to padding.
         places = getattr(config, "max_position_embeddings", WINDOW + 2) - 2
