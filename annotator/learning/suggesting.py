@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from datetime import timedelta
+from itertools import zip_longest
 from typing import Any
 
 from django.db import transaction
@@ -140,8 +141,11 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
             paper__free_slots__gt=0,
         )
         workers = workers.filter(Exists(skips))
-    for worker in (None, *(assignment.worker for assignment in workers)):
-        wanted += queue_for(project, worker).values_list("pk")[:depth]
+    queues = [
+        queue_for(project, worker).values_list("pk")[:depth]
+        for worker in (*(assignment.worker for assignment in workers), None)
+    ]
+    wanted += [row for rows in zip_longest(*queues) for row in rows if row]
     ids = list(dict.fromkeys(pk for (pk,) in wanted))
     fresh = Suggestion.objects.filter(
         version=version, questionnaire_hash=project.questionnaire.revision, paper__in=ids
