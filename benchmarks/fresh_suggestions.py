@@ -19,7 +19,7 @@ from modeling.intervals import mean_of
 
 PAPER_SECONDS = 0.5  # Between two looks, and so the precision of a figure.
 PATIENCE_SECONDS = 300
-MOST_REFITS_PER_ROUND = 6
+MOST_REFITS_PER_ROUND = 3
 
 
 def newest_version(server: Server) -> Any:

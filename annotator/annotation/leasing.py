@@ -46,6 +46,11 @@ def queue_for(project: Project, worker: User | None) -> QuerySet[Paper]:
     )
 
 
+def never_skipped(papers: QuerySet[Paper]) -> QuerySet[Paper]:
+    skips = Assignment.objects.filter(paper=OuterRef("pk"), state=AssignmentState.SKIPPED)
+    return papers.exclude(Exists(skips))
+
+
 @transaction.atomic
 def next_assignment(seat: Seat) -> Assignment | None:
     """The open assignment, else one sent back, else one that timed out, else a new one."""

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from annotator.annotation.models import Assignment, AssignmentState
+from annotator.annotation.leasing import never_skipped
 from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, latest_job
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
@@ -143,8 +143,7 @@ def _untouched(project: Project) -> QuerySet[Paper]:
     # Put as an exclusion, or SQLite would take the index of states and sort the whole pool.
     new = unclaimed.exclude(state__in=set(PaperState.values) - {PaperState.NEW})
     # Junk is both puzzling and skipped, and would otherwise fill the picks for good.
-    skips = Assignment.objects.filter(paper=OuterRef("pk"), state=AssignmentState.SKIPPED)
-    return new.exclude(Exists(skips))
+    return never_skipped(new)
 
 
 def _movable(project: Project, order: str, most: int, **where: str) -> Iterator[tuple[int, str]]:

@@ -7,10 +7,9 @@ from itertools import zip_longest
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from annotator.annotation.leasing import queue_for
+from annotator.annotation.leasing import never_skipped, queue_for
 from annotator.annotation.models import Assignment, AssignmentState
 from annotator.jobs.models import Job, JobKind, JobState, latest_job
 from annotator.jobs.queueing import queue_job
@@ -130,21 +129,12 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
     project = version.project
     at_work = Assignment.objects.filter(project=project, state=AssignmentState.OPEN)
     wanted = list(at_work.filter(suggestions__isnull=True, revision=0).values_list("paper"))
-    # With several annotations a paper, a quick worker runs ahead of the shared head. So does one
-    # who has skipped papers, which stay there for the others.
-    workers = at_work.select_related("worker")
-    if project.annotations_per_paper == 1:
-        skips = Assignment.objects.filter(
-            project=project,
-            worker=OuterRef("worker"),
-            state=AssignmentState.SKIPPED,
-            paper__free_slots__gt=0,
-        )
-        workers = workers.filter(Exists(skips))
-    queues = [
-        queue_for(project, worker).values_list("pk")[:depth]
-        for worker in (*(assignment.worker for assignment in workers), None)
-    ]
+    # With several annotations a paper, a quick worker runs ahead of the shared head.
+    workers = [] if project.annotations_per_paper == 1 else at_work.select_related("worker")
+    shared = queue_for(project, None)
+    own = (queue_for(project, assignment.worker) for assignment in workers)
+    # Skipped papers stay at the head for others, and whoever skipped them is further on.
+    queues = [queue.values_list("pk")[:depth] for queue in (*own, never_skipped(shared), shared)]
     wanted += [row for rows in zip_longest(*queues) for row in rows if row]
     ids = list(dict.fromkeys(pk for (pk,) in wanted))
     fresh = Suggestion.objects.filter(

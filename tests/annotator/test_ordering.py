@@ -6,7 +6,8 @@ from annotator.annotation.leasing import queue_for
 from annotator.annotation.models import Assignment, Trial
 from annotator.jobs.models import Job, JobKind
 from annotator.jobs.schedule import tick
-from annotator.learning import ordering
+from annotator.learning import ordering, suggesting
+from annotator.learning.models import Suggestion
 from annotator.papers.models import Draw
 from modeling import selection
 from modeling.extractors import EXTRACTORS, QUICK
@@ -213,3 +214,15 @@ def test_a_skipped_pick_is_not_picked_again(pool):
         if task["paper"]["id"] == first:
             break
     assert first not in ordering.waiting_picks(pool.project).values_list("key", flat=True)
+
+
+def test_suggestions_reach_past_a_head_of_skipped_papers(pool, monkeypatch):
+    monkeypatch.setattr(suggesting, "LOW_WATER", 2)
+    monkeypatch.setattr(suggesting, "HIGH_WATER", 3)
+    pool.set(blind_percent=0)
+    for _ in range(5):
+        url = f"/api/v1/assignments/{pool.ann.next()['id']}/skip/"
+        pool.ann.program.post(url, {"reason": "Junk"}, "application/json")
+    Suggestion.objects.all().delete()
+    let_the_background_work()
+    assert pool.ann.next()["suggestions"]
