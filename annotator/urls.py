@@ -5,9 +5,9 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from annotator.accounts import views as accounts
 from annotator.annotation import api as annotation_api
 from annotator.annotation import views as annotation
+from annotator.crowd import urls as crowd_urls
 from annotator.dashboard import urls as dashboard_urls
-from annotator.datasets import api as datasets_api
-from annotator.datasets import views as datasets
+from annotator.datasets import urls as datasets_urls
 from annotator.jobs import api as jobs_api
 from annotator.learning import urls as learning_urls
 from annotator.papers import api as papers_api
@@ -16,8 +16,8 @@ from annotator.projects import api as projects_api
 from annotator.projects import member_views as members
 from annotator.projects import views as projects
 from annotator.questionnaires import urls as questionnaire_urls
-from annotator.review import api as review_api
-from annotator.review import views as review
+from annotator.review import urls as review_urls
+from annotator.studies import urls as studies_urls
 
 _project_pages = [
     path("", projects.overview, name="project"),
@@ -34,13 +34,13 @@ _project_pages = [
     path("annotate/", annotation.annotate, name="annotate"),
     path("work/", annotation.my_work, name="my_work"),
     path("work/<int:assignment_id>/", annotation.annotate, name="own_assignment"),
-    path("review/", review.review, name="review"),
-    path("review/<int:number>/", review.review, name="review_paper"),
-    path("export/", datasets.export_page, name="export"),
-    path("statistics/", datasets.statistics_page, name="statistics"),
+    *crowd_urls.pages,
     *dashboard_urls.pages,
+    *datasets_urls.pages,
     *learning_urls.pages,
     *questionnaire_urls.pages,
+    *review_urls.pages,
+    *studies_urls.pages,
 ]
 
 _project_api = [
@@ -49,14 +49,14 @@ _project_api = [
     path("papers/", papers_api.papers),
     path("papers/<int:number>/", papers_api.paper),
     path("next/", annotation_api.next_assignment),
-    path("review/next/", review_api.next_paper),
-    path("review/<int:number>/", review_api.review),
-    path("export/", datasets_api.export),
-    path("statistics/", datasets_api.statistics),
     path("jobs/<int:job_id>/", jobs_api.job),
+    *crowd_urls.api,
     *dashboard_urls.api,
+    *datasets_urls.api,
     *learning_urls.api,
     *questionnaire_urls.api,
+    *review_urls.api,
+    *studies_urls.api,
 ]
 
 _api: list[URLPattern | URLResolver] = [

@@ -63,6 +63,7 @@ class Contribution:
     # By question: the suggestion shown, what became of it, and the time spent.
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
     submitted: bool = False  # Made here rather than imported, so no import may add to it.
+    set_aside: bool = False  # Kept on record, with no say in any answer.
 
     @property
     def standing_verdicts(self) -> dict[str, Verdict]:
@@ -89,6 +90,8 @@ class Contribution:
 
     def to_json(self, text: str) -> dict[str, Any]:
         data = {"worker": self.worker, **self.labels.to_json(text)}
+        if self.set_aside:
+            data["set_aside"] = True
         if self.verdicts:
             data["verdicts"] = [
                 verdict.to_json(text) for verdict in sorted(self.verdicts, key=lambda v: v.question)

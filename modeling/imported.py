@@ -79,7 +79,8 @@ def _parse_annotation(
             parse_verdict(verdict, labels, text, questionnaire, imported=True)
             for verdict in objects(entry, "verdicts")
         ]
-        return Contribution(worker, labels, verdicts, _parse_provenance(entry))
+        set_aside = entry.get("set_aside") is True
+        return Contribution(worker, labels, verdicts, _parse_provenance(entry), set_aside=set_aside)
     except InvalidInput as error:
         whose = f"Worker {worker!r}" if worker else '"imported_answers"'
         raise InvalidInput(f"{whose}: {error}") from None

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from modeling.consensus import agreement, support, vote_on_answers, vote_on_ticks
+from modeling.consensus import agreement, support, vote_on_ticks
 from modeling.contributions import FINAL, Contribution, Verdict
+from modeling.crowd.merger import Merger
 from modeling.labels import Answer, Labels
 from modeling.questionnaire import PROPOSES, Questionnaire
 
@@ -14,11 +15,14 @@ from modeling.questionnaire import PROPOSES, Questionnaire
 @dataclass
 class Resolution:
     labels: Labels = field(default_factory=Labels)
-    # By question: whether it is `validated`, and the `sources` that it came from.
+    # By question: whether it is `validated`, its `sources`, and any `confidence` of consensus.
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def is_validated(self, key: str) -> bool:
         return bool(self.provenance.get(key, {}).get("validated"))
+
+    def confidence(self, key: str) -> float | None:
+        return self.provenance.get(key, {}).get("confidence")
 
     def validated_only(self, questionnaire: Questionnaire) -> "Resolution":
         answers = {key: a for key, a in self.labels.answers.items() if self.is_validated(key)}
@@ -57,8 +61,13 @@ class _Voice(NamedTuple):
 
 
 def resolve(
-    contributions: Sequence[Contribution], text: str, questionnaire: Questionnaire
+    contributions: Sequence[Contribution],
+    text: str,
+    questionnaire: Questionnaire,
+    merger: Merger | None = None,
 ) -> Resolution:
+    """Without a `merger`, all workers are trusted alike."""
+    merger = merger or Merger()
     voices = _voices_by_question(contributions)
     best = Resolution()
     struck_out: set[str] = set()
@@ -80,25 +89,31 @@ def resolve(
         implies_tick = any(v.verdict and v.labels.answers[key].spans for v in deciding)
         if best.labels.ticks.get(question.when) is False and not implies_tick:
             continue
-        answer = deciding[0].labels.answers[key]
+        answer, confidence = deciding[0].labels.answers[key], None
+        if any(voice.has_reviewer for voice in deciding):
+            answer = _combine_validated(deciding, key, question.max_spans)
+        elif len(deciding) > 1 or not (deciding[0].verdict or deciding[0].worker == FINAL):
+            answers = {voice.worker: voice.labels.answers[key] for voice in deciding}
+            answer, confidence = merger.merge(answers, text, question)
+        else:  # A file's final answer keeps the confidence that it came with.
+            stated = deciding[0].provenance.get("confidence")
+            confidence = stated if isinstance(stated, float) and 0 <= stated <= 1 else None
         if len(deciding) > 1:
-            if any(voice.has_reviewer for voice in deciding):
-                answer = _combine_validated(deciding, key, question.max_spans)
-            else:
-                answers = [voice.labels.answers[key] for voice in deciding]
-                answer = vote_on_answers(answers, text, question.max_spans)
             deciding = [v for v in deciding if agreement(v.labels.answers[key], answer)]
         best.labels.answers[key] = answer
         best.provenance[key] = _provenance(deciding)
+        if confidence is not None:
+            best.provenance[key]["confidence"] = round(confidence, 3)
     ticks = best.labels.ticks | _implied_ticks(best.labels.answers, questionnaire)
     best.labels.ticks = {k: ticks[k] for k in questionnaire.proposal_types if k in ticks}
     return best
 
 
 def _voices_by_question(contributions: Sequence[Contribution]) -> dict[str, list[_Voice]]:
-    """Rejected and returned answers have no voice. Nobody has two, however often imported."""
+    """Rejected, returned and set-aside answers have no voice, and nobody has two."""
     voices: defaultdict[str, dict[tuple[str, bool], _Voice]] = defaultdict(dict)
-    for contribution in sorted(contributions, key=lambda each: each.worker == FINAL):
+    counted = (each for each in contributions if not each.set_aside)
+    for contribution in sorted(counted, key=lambda each: each.worker == FINAL):
         verdicts = contribution.standing_verdicts
         for key in {*contribution.labels.parts, *verdicts}:
             verdict = verdicts.get(key)

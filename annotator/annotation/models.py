@@ -87,6 +87,7 @@ class Annotation(models.Model):
     worker = models.CharField(max_length=150, blank=True)
     is_current = models.BooleanField(default=True)
     is_unreviewed = models.BooleanField()
+    is_set_aside = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     labels = models.JSONField()
     verdicts = models.JSONField()
@@ -105,6 +106,7 @@ class Annotation(models.Model):
             [Verdict.from_json(verdict) for verdict in self.verdicts],
             dict(self.provenance),
             submitted=self.assignment_id is not None,
+            set_aside=self.is_set_aside,
         )
 
     def holding(self, contribution: Contribution) -> Self:
@@ -112,7 +114,8 @@ class Annotation(models.Model):
         self.labels = contribution.labels.to_json()
         self.verdicts = [verdict.to_json() for verdict in contribution.verdicts]
         self.provenance = contribution.provenance
-        self.is_unreviewed = bool(contribution.unreviewed)
+        self.is_unreviewed = bool(contribution.unreviewed) and not contribution.set_aside
+        self.is_set_aside = contribution.set_aside
         return self
 
 
@@ -124,6 +127,7 @@ class BestAnswer(models.Model):
     question = models.CharField(max_length=64)
     status = models.CharField(max_length=16)
     validated = models.BooleanField()
+    confidence = models.FloatField(null=True)  # Of consensus. None once a reviewer has decided.
     spans = models.PositiveIntegerField()
     words = models.PositiveIntegerField()
 

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotator.annotation.models import Annotation, BestAnswer
 from annotator.papers.models import Paper, PaperState
 from annotator.projects.models import Project
 from modeling.contributions import Contribution
 from modeling.resolution import Resolution, resolve
+
+SETTLED_FIELDS = ("best", "state", "doubt", "settled_at")
 
 
 class Settled(NamedTuple):
@@ -33,7 +36,7 @@ def current_contributions(paper: Paper) -> list[Contribution]:
 
 def settle_and_save(paper: Paper, project: Project) -> None:
     settled = settle(paper, current_contributions(paper), project)
-    paper.save(update_fields=["best", "state"])
+    paper.save(update_fields=SETTLED_FIELDS)
     reindex([settled])
 
 
@@ -42,6 +45,8 @@ def settle(paper: Paper, contributions: Sequence[Contribution], project: Project
     before, after = paper.resolution, resolve(contributions, paper.abstract, project.questionnaire)
     paper.best = after.to_json()
     paper.state = _state(contributions, after, project.annotations_per_paper)
+    paper.doubt = sum(1 - c for key in after.provenance if (c := after.confidence(key)) is not None)
+    paper.settled_at = timezone.now()
     return Settled(paper, before, after)
 
 
@@ -63,6 +68,7 @@ def reindex(changes: Sequence[Settled]) -> None:
                 question=key,
                 status=answer.status.value,
                 validated=after.is_validated(key),
+                confidence=after.confidence(key),
                 spans=len(answer.spans),
                 words=sum(len(span.of(paper.abstract).split()) for span in answer.spans),
             )
@@ -73,6 +79,7 @@ def reindex(changes: Sequence[Settled]) -> None:
 
 
 def _state(contributions: Sequence[Contribution], best: Resolution, quota: int) -> PaperState:
+    contributions = [each for each in contributions if not each.set_aside]
     if not contributions:
         return PaperState.NEW
     if any(contribution.unreviewed for contribution in contributions):

@@ -21,6 +21,11 @@ class JobKind(models.TextChoices):
     TRAIN = "train"  # Any other model.
     ORDER = "order"  # Chooses what to label next.
     CURVE = "curve"  # Measures the learning curve.
+    CONSENSUS = "consensus"  # Learns each worker's reliability, and merges answers again.
+    AGREEMENT = "agreement"
+    ACCEPT = "accept"  # Accepts confident consensus in bulk.
+    EXPORT = "export"
+    RELEASE = "release"
 
 
 class JobState(models.TextChoices):

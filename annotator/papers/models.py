@@ -25,6 +25,14 @@ class Draw(models.TextChoices):
     PASSED_OVER = "passed_over"
 
 
+class Check(models.TextChoices):
+    """How a paper with validated answers is used to teach or to test workers."""
+
+    TUTORIAL = "tutorial"
+    QUALIFICATION = "qualification"
+    GOLD = "gold"
+
+
 # In the order that reviewers get them: papers that have all their annotations come first.
 UNREVIEWED = (PaperState.REVIEW, PaperState.PARTIAL)
 # What a file says about a paper. A later import fills in those that are empty.
@@ -43,8 +51,12 @@ class Paper(models.Model):
     arxiv_id = models.CharField(max_length=64, blank=True)
 
     state = models.CharField(max_length=16, choices=PaperState, default=PaperState.NEW)
-    # The project's quota, less leases, submissions and complete imported annotations.
+    # The quota and `extra_slots`, less leases, submissions and complete imported annotations.
     free_slots = models.IntegerField()
+    extra_slots = models.PositiveIntegerField(default=0)  # Added because its workers disagree.
+    doubt = models.FloatField(default=0)  # How wrong its unvalidated answers are likely to be.
+    settled_at = models.DateTimeField(null=True)  # When its annotations or verdicts last changed.
+    used_as = models.CharField(max_length=16, choices=Check, blank=True)
     rank = models.FloatField(default=random_rank)  # Workers get the lowest first.
     draw = models.CharField(max_length=16, choices=Draw, default=Draw.RANDOM)
     # Keeps two reviewers from being handed the same paper. It forbids nothing.
@@ -69,6 +81,19 @@ class Paper(models.Model):
             models.Index(fields=["project", "doi"]),
             models.Index(fields=["project", "arxiv_id"]),
             models.Index(fields=["project", "state", "id"]),
+            models.Index(
+                fields=["project", "state", "-doubt", "id"],
+                condition=models.Q(state__in=UNREVIEWED),
+                name="review_queue",
+            ),
+            models.Index(
+                fields=["project", "settled_at"],
+                condition=models.Q(settled_at__isnull=False),
+                name="settled",
+            ),
+            models.Index(
+                fields=["project", "used_as"], condition=~models.Q(used_as=""), name="checks"
+            ),
             models.Index(
                 fields=["project", "rank"], condition=models.Q(free_slots__gt=0), name="queue"
             ),

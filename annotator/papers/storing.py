@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.annotation.models import Annotation
-from annotator.annotation.settling import reindex, settle
+from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
 from annotator.papers.matching import KnownPapers, has_id, record_to_paper
 from annotator.papers.models import METADATA, Paper
 from annotator.papers.report import ImportReport
@@ -134,7 +134,7 @@ def _add_labels(
     before = _slots_filled(change.contributions, project)
     left_alone = absorb(change.contributions, incoming)
     change.paper.free_slots -= _slots_filled(change.contributions, project) - before
-    change.changed.update(("free_slots", "best", "state"))
+    change.changed.update(("free_slots", *SETTLED_FIELDS))
     return left_alone
 
 

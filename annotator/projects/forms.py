@@ -39,6 +39,7 @@ SETTINGS = [
     "name",
     "solo",
     "annotations_per_paper",
+    "most_annotations_per_paper",
     "lease_minutes",
     "retrain_after",
     "model_name",

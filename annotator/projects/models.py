@@ -51,6 +51,12 @@ class Project(models.Model):
     annotations_per_paper = models.PositiveIntegerField(
         default=1, validators=_between(1, 50), help_text="How many workers answer each paper."
     )
+    most_annotations_per_paper = models.PositiveIntegerField(
+        "Most workers on a paper in dispute",
+        default=0,
+        validators=_between(0, 50),
+        help_text="Where workers disagree, one more is asked, up to this many. 0 asks no more.",
+    )
     lease_minutes = models.PositiveIntegerField(
         "Minutes that an idle worker keeps a paper",
         default=30,

@@ -14,6 +14,7 @@ OWN = {"questions": [{"key": "who", "text": "Who took part?", "max_spans": 2}]}
 SETTINGS = {
     "name": "Lark",
     "annotations_per_paper": 1,
+    "most_annotations_per_paper": 0,
     "lease_minutes": 5,
     "retrain_after": 9,
     "model_name": "quick",

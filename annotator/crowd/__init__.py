@@ -1,0 +1,1 @@
+"""Checks on workers: tutorial, qualification, gold papers and pausing."""

@@ -1,0 +1,1 @@
+"""Participants who arrive by a study link from Prolific."""

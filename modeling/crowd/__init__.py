@@ -1,0 +1,1 @@
+"""Merges workers' answers by how far each can be trusted."""
