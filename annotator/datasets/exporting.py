@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from annotator.datasets.formats import FORMATS
+from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include, count_answers, select_records
 from annotator.projects.access import Seat
 from annotator.projects.models import Role
@@ -36,6 +37,6 @@ def export_dataset(seat: Seat, format: str, include: str) -> Export:
     project, spec, wanted = seat.project, FORMATS[format], Include(include)
     return Export(
         f"{project.slug}-{include}-{format}.{spec.extension}".replace("-jsonl.", "."),
-        spec.write(select_records(project, wanted), project.questionnaire, wanted),
+        spec.write(select_records(project, wanted), project.questionnaire, wanted, Losses()),
         count_answers(project).unvalidated if wanted == Include.VALIDATED else 0,
     )

@@ -4,12 +4,16 @@ from typing import Any
 
 import orjson
 
+from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
 
 
 def write(
-    records: Iterable[dict[str, Any]], questionnaire: Questionnaire, include: Include
+    records: Iterable[dict[str, Any]],
+    questionnaire: Questionnaire,
+    include: Include,
+    losses: Losses,
 ) -> Iterator[bytes]:
     return map(json_line, records)
 

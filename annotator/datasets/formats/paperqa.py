@@ -4,12 +4,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotator.datasets.formats.flat import flat_answers, json_array
+from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
 
 
 def write(
-    records: Iterable[dict[str, Any]], questionnaire: Questionnaire, include: Include
+    records: Iterable[dict[str, Any]],
+    questionnaire: Questionnaire,
+    include: Include,
+    losses: Losses,
 ) -> Iterator[bytes]:
     papers = (_paper(record, questionnaire, include) for record in records)
     yield from json_array(paper for paper in papers if paper["qas"] or include == Include.PAPERS)

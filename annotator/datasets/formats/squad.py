@@ -4,12 +4,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotator.datasets.formats.flat import flat_answers, json_array
+from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
 
 
 def write(
-    records: Iterable[dict[str, Any]], questionnaire: Questionnaire, include: Include
+    records: Iterable[dict[str, Any]],
+    questionnaire: Questionnaire,
+    include: Include,
+    losses: Losses,
 ) -> Iterator[bytes]:
     yield b'{"version":"v2.0","data":'
     yield from json_array(_article(record, questionnaire, include) for record in records)
