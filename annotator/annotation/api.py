@@ -7,19 +7,25 @@ from annotator.accounts.actions import signed_in_user
 from annotator.annotation import leasing, schema, submitting
 from annotator.annotation.models import Assignment
 from annotator.annotation.payloads import assignment_payload, suggestions_payload
+from annotator.crowd.progress import feedback_on
 from annotator.projects.access import Seat, take_seat
 from annotator.web.json import body
 from modeling.verdicts import plain_text
 
-_WRITTEN = {200: schema.RECEIPT, 400: schema.ERROR, 409: schema.ERROR}
+_WRITTEN = {200: schema.RECEIPT, 400: schema.ERROR, 403: schema.ERROR, 409: schema.ERROR}
 
 
-@extend_schema(operation_id="next", request=None, responses={200: schema.ASSIGNMENT, 204: None})
+@extend_schema(
+    operation_id="next",
+    request=None,
+    responses={200: schema.ASSIGNMENT, 204: None, 403: schema.ERROR},
+)
 @api_view(["POST"])
 def next_assignment(request: Request, slug: str) -> Response:
-    """Your open assignment, or a new one. 204 when no paper is left for you."""
+    """Your open assignment, or a new one. 204 when none is left for you, 403 if you are paused."""
     seat = take_seat(request, slug)
     assignment = leasing.next_assignment(seat)
+    leasing.check_may_work(seat)
     return Response(assignment_payload(seat, assignment)) if assignment else Response(status=204)
 
 
@@ -64,7 +70,7 @@ def submit(request: Request, assignment_id: int) -> Response:
 def skip(request: Request, assignment_id: int) -> Response:
     """Gives the paper back. You will not be handed it again."""
     seat, reason = _seat(request, assignment_id), plain_text(body(request), "reason")
-    return _receipt(request, seat, leasing.skip(seat, assignment_id, reason))
+    return _receipt(request, seat, submitting.skip(seat, assignment_id, reason))
 
 
 def _seat(request: Request, assignment_id: int) -> Seat:
@@ -73,6 +79,8 @@ def _seat(request: Request, assignment_id: int) -> Seat:
 
 def _receipt(request: Request, seat: Seat, written: Assignment) -> Response:
     receipt: dict[str, object] = {"id": written.pk, "state": written.state}
+    if feedback := feedback_on(written, seat.project):
+        receipt["feedback"] = feedback
     if body(request).get("next") is True:
         following = leasing.next_assignment(seat)
         receipt["next"] = assignment_payload(seat, following) if following else None

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Prefetch, QuerySet
 
 from annotator.annotation.leasing import own_assignments
-from annotator.annotation.models import Annotation, Assignment, AssignmentState
+from annotator.annotation.models import WORK, Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import current_contributions
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat
@@ -15,7 +15,9 @@ from modeling.questionnaire import PROPOSES, Questionnaire
 
 
 def work_summary(seat: Seat) -> dict[str, int]:
-    found = dict(own_assignments(seat).values_list("state").annotate(Count("pk")))
+    found = dict(
+        own_assignments(seat).filter(used_as__in=WORK).values_list("state").annotate(Count("pk"))
+    )
     return {state: found.get(state, 0) for state in AssignmentState.values}
 
 

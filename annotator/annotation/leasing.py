@@ -4,21 +4,27 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.annotation.models import RELEASED, Annotation, Assignment, AssignmentState
+from annotator.annotation.models import RELEASED, WORK, Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import lock_paper
+from annotator.annotation.stops import NO_PAPERS, Stop, closed_gate, reworded
 from annotator.annotation.trials import enter_trial
-from annotator.errors import Conflict, PaperTaken
+from annotator.crowd.dealing import check_queue, gold_in_place_of, new_to
+from annotator.crowd.standing import PRACTICE, barred, standing_of
+from annotator.crowd.watching import mark_test
+from annotator.errors import Conflict, PaperTaken, Stopped
 from annotator.learning.models import Suggestion
 from annotator.papers.models import Draw, Paper
 from annotator.projects.access import Seat, find_seat
 from annotator.projects.models import Project
 from modeling.errors import InvalidInput
 from modeling.holdout import is_blind
+
+_RESUMED: list[str] = [AssignmentState.OPEN, AssignmentState.RETURNED, AssignmentState.EXPIRED]
 
 
 def own_assignments(seat: Seat) -> QuerySet[Assignment]:
@@ -36,14 +42,7 @@ def seat_of_assignment(user: User, assignment_id: int) -> Seat:
 
 def queue_for(project: Project, worker: User | None) -> QuerySet[Paper]:
     """The papers that `worker`, or a newcomer, would get, in order."""
-    papers = project.papers.filter(free_slots__gt=0).order_by("rank")
-    if worker is None:
-        return papers
-    return papers.exclude(
-        Exists(Assignment.objects.filter(paper=OuterRef("pk"), worker=worker))
-    ).exclude(
-        Exists(Annotation.objects.filter(paper=OuterRef("pk"), worker__iexact=worker.username))
-    )
+    return new_to(project.papers.filter(free_slots__gt=0, used_as="").order_by("rank"), worker)
 
 
 def never_skipped(papers: QuerySet[Paper]) -> QuerySet[Paper]:
@@ -56,18 +55,45 @@ def next_assignment(seat: Seat) -> Assignment | None:
     """The open assignment, else one sent back, else one that timed out, else a new one."""
     # One at a time for each worker, or two quick requests would lease two papers.
     User.objects.select_for_update(no_key=True).only("pk").get(pk=seat.person.pk)
+    if _bar(seat):
+        return None
     if assignment := _resume(seat):
         attach_suggestions(assignment)
         return assignment
+    if closed_gate(seat):
+        return None
+    if practice := _practice_paper(seat):
+        return _assign(seat, practice)
+    if member := seat.as_worker:
+        mark_test(member)
+    if _bar(seat):
+        return None
     assignment = _lease(seat)
     if assignment is None and expire_leases():
         assignment = _lease(seat)
     return assignment
 
 
+def why_no_paper(seat: Seat) -> Stop | None:
+    """None if `next_assignment` would give one."""
+    stop = _bar(seat)
+    if not stop and not _resumable(seat).exists():
+        stop = closed_gate(seat)
+        if not (stop or _practice_paper(seat) or queue_for(seat.project, seat.person).exists()):
+            stop = NO_PAPERS
+    return stop and reworded(seat, stop)
+
+
+def check_may_work(seat: Seat) -> None:
+    if stop := _bar(seat):
+        raise Stopped(stop.code, f"{stop.heading}. {stop.message}")
+
+
 def attach_suggestions(assignment: Assignment) -> None:
     """Only to an assignment that has none, is not blind, and has not been written to."""
     if assignment.blind or assignment.suggestions is not None or assignment.revision:
+        return
+    if assignment.is_practice:
         return
     if stored := _stored_suggestions(assignment.paper_id):
         untouched = Assignment.objects.filter(
@@ -90,20 +116,23 @@ def lock_assignment(seat: Seat, assignment_id: int) -> Assignment:
 def hold_slot(assignment: Assignment, project: Project) -> None:
     """Renews the lease, or takes a lost one back if the paper still has room. Saves nothing."""
     if assignment.state in RELEASED:
-        if not _take_slot(assignment.paper_id):
+        if not (assignment.used_as or _take_slot(assignment.paper_id)):
             raise PaperTaken
         assignment.state, assignment.skip_reason = AssignmentState.OPEN, ""
     assignment.expires_at = _lease_end(project)
 
 
 @transaction.atomic
-def skip(seat: Seat, assignment_id: int, reason: str) -> Assignment:
+def give_back(seat: Seat, assignment_id: int, reason: str) -> Assignment:
     assignment = lock_assignment(seat, assignment_id)
+    check_may_work(seat)
+    if assignment.is_practice:
+        raise Conflict(f"A {assignment.used_as} paper cannot be skipped.")
     if not reason:
         raise InvalidInput('Give a "reason" for skipping this paper.')
     if assignment.submitted_at:
         raise Conflict("You have submitted this paper, so it cannot be skipped.")
-    if assignment.state not in RELEASED:
+    if assignment.state not in RELEASED and not assignment.used_as:
         _free_slot(assignment.paper_id)
     assignment.state, assignment.skip_reason = AssignmentState.SKIPPED, reason
     # An autosave that is still on its way must not open the assignment again.
@@ -113,25 +142,50 @@ def skip(seat: Seat, assignment_id: int, reason: str) -> Assignment:
 
 
 def expire_leases() -> int:
-    """Frees the papers of absent workers. Their drafts stay."""
-    overdue = Assignment.objects.filter(state=AssignmentState.OPEN, expires_at__lt=timezone.now())
-    expired = 0
-    for assignment_id, paper_id in overdue.order_by("paper").values_list("pk", "paper"):
+    """Frees the papers of absent workers."""
+    now = timezone.now()
+    return release(Assignment.objects.filter(state=AssignmentState.OPEN, expires_at__lt=now))
+
+
+def release(leases: QuerySet[Assignment]) -> int:
+    """Takes open assignments, and gives how many it ended. Their drafts stay."""
+    ended = 0
+    for pk, paper_id, used_as in leases.order_by("paper").values_list("pk", "paper", "used_as"):
         with transaction.atomic():
             lock_paper(Paper.objects.all(), paper_id)
-            if overdue.filter(pk=assignment_id).update(state=AssignmentState.EXPIRED):
-                _free_slot(paper_id)
-                expired += 1
-    return expired
+            if leases.filter(pk=pk).update(state=AssignmentState.EXPIRED):
+                ended += 1
+                if not used_as:
+                    _free_slot(paper_id)
+    return ended
+
+
+def _bar(seat: Seat) -> Stop | None:
+    standing = barred(seat.member) if seat.member else None
+    return standing.stop if standing else None
+
+
+def _practice_paper(seat: Seat) -> Paper | None:
+    kind = PRACTICE.get(standing_of(seat.member).stage) if seat.member else None
+    return check_queue(seat.project, kind, seat.person).first() if kind else None
+
+
+def _resumable(seat: Seat) -> QuerySet[Assignment]:
+    has_room = Q(paper__free_slots__gt=0) | ~Q(used_as="")
+    set_aside = Annotation.objects.filter(assignment=OuterRef("pk"), is_set_aside=True)
+    return own_assignments(seat).filter(
+        Q(state=AssignmentState.OPEN)
+        | Q(~Exists(set_aside), state=AssignmentState.RETURNED)
+        | Q(has_room, state=AssignmentState.EXPIRED, paper__used_as=F("used_as")),
+        state__in=_RESUMED,
+    )
 
 
 def _resume(seat: Seat) -> Assignment | None:
-    order: list[str] = [AssignmentState.OPEN, AssignmentState.RETURNED, AssignmentState.EXPIRED]
-    unfinished = own_assignments(seat).filter(state__in=order)
-    resumable = unfinished.exclude(state=AssignmentState.EXPIRED, paper__free_slots__lte=0)
-    for _, pk in sorted((order.index(s), pk) for s, pk in resumable.values_list("state", "pk")):
+    found = _resumable(seat).values_list("state", "pk")
+    for _, pk in sorted((_RESUMED.index(state), pk) for state, pk in found):
         assignment = lock_assignment(seat, pk)
-        if assignment.state not in order:
+        if assignment.state not in _RESUMED:
             continue
         try:
             hold_slot(assignment, seat.project)
@@ -145,21 +199,26 @@ def _resume(seat: Seat) -> Assignment | None:
 def _lease(seat: Seat) -> Assignment | None:
     queue = queue_for(seat.project, seat.person).defer("details", "best")
     while paper := queue.first():
+        # Only in place of real work, or a worker's last papers would all be gold.
+        if seat.as_worker and (gold := gold_in_place_of(paper, seat.as_worker)):
+            return _assign(seat, gold, has_suggestions=bool(_stored_suggestions(paper.pk)))
         if _take_slot(paper.pk):  # Otherwise another worker was quicker.
             return _assign(seat, paper)
     return None
 
 
-def _assign(seat: Seat, paper: Paper) -> Assignment:
-    blind = is_blind(paper.text_hash, seat.project.blind_percent)
-    stored = _stored_suggestions(paper.pk)
+def _assign(seat: Seat, paper: Paper, *, has_suggestions: bool = True) -> Assignment:
+    is_work = paper.used_as in WORK
+    blind = is_work and is_blind(paper.text_hash, seat.project.blind_percent)
+    stored = _stored_suggestions(paper.pk) if is_work and has_suggestions else None
     assignment = Assignment.objects.create(
         project=seat.project,
         paper=paper,
         worker=seat.person,
         expires_at=_lease_end(seat.project),
         blind=blind,
-        at_random=paper.draw == Draw.RANDOM,
+        used_as=paper.used_as,
+        at_random=paper.draw == Draw.RANDOM and not paper.used_as,
         suggestions=None if blind else stored,
         withheld=stored if blind else None,
     )
@@ -173,7 +232,7 @@ def _stored_suggestions(paper_id: int) -> dict[str, Any] | None:
 
 
 def _take_slot(paper_id: int) -> bool:
-    paper = Paper.objects.filter(pk=paper_id, free_slots__gt=0)
+    paper = Paper.objects.filter(pk=paper_id, free_slots__gt=0, used_as="")
     return bool(paper.update(free_slots=F("free_slots") - 1))
 
 

@@ -3,7 +3,7 @@ from typing import Self
 from django.db import models
 
 from annotator.accounts.models import User
-from annotator.papers.models import Paper
+from annotator.papers.models import Check, Paper
 from annotator.projects.models import Project
 from modeling.contributions import Contribution, Verdict
 from modeling.labels import Labels
@@ -17,8 +17,10 @@ class AssignmentState(models.TextChoices):
     EXPIRED = "expired", "Timed out"
 
 
-# In every other state an assignment holds one of its paper's slots.
+# In every other state an ordinary assignment holds one of its paper's slots.
 RELEASED = (AssignmentState.SKIPPED, AssignmentState.EXPIRED)
+# The values of `used_as` that a worker cannot tell apart. Count them together.
+WORK = ("", Check.GOLD)
 
 
 class Assignment(models.Model):
@@ -42,6 +44,9 @@ class Assignment(models.Model):
     blind = models.BooleanField(default=False)  # Its worker is shown no suggestions.
     withheld = models.JSONField(null=True)  # What it would have shown. No route gives this out.
     at_random = models.BooleanField(default=True)  # No strategy had a say in its paper's turn.
+    # As its paper was when leased. A check holds no slot, and its annotations are never current.
+    used_as = models.CharField(max_length=16, choices=Check, blank=True)
+    rushed = models.BooleanField(default=False)  # Submitted before its text could have been read.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["paper", "worker"], name="never_twice")]
@@ -53,8 +58,12 @@ class Assignment(models.Model):
     def __str__(self) -> str:
         return f"Assignment {self.pk}"
 
+    @property
+    def is_practice(self) -> bool:
+        return self.used_as not in WORK
+
     def submitted(self) -> Contribution | None:
-        row = self.annotations.filter(is_current=True).first() if self.submitted_at else None
+        row = self.annotations.last() if self.submitted_at else None
         return row.contribution() if row else None
 
 

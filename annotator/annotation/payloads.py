@@ -4,9 +4,11 @@ from typing import Any
 
 from annotator.annotation.models import Assignment
 from annotator.annotation.submitting import is_editable
+from annotator.crowd.progress import feedback_on, practice_place
 from annotator.learning.fitting import fit_to_questionnaire
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat
+from modeling.contributions import Contribution
 from modeling.text import split_sentences, tokenize
 
 
@@ -37,6 +39,19 @@ def assignment_payload(seat: Seat, assignment: Assignment) -> dict[str, Any]:
         "revision": assignment.revision,
         "tab": assignment.tab,
         "draft": assignment.draft,
-        "submitted": submitted.to_json(assignment.paper.abstract) if submitted else None,
+        "submitted": _own_answers(assignment, submitted) if submitted else None,
         "editable": is_editable(assignment, submitted),
+        "practice": practice_place(assignment, seat),
+        "feedback": feedback_on(assignment, seat.project),
     }
+
+
+def _own_answers(assignment: Assignment, submitted: Contribution) -> dict[str, Any]:
+    """A correction may be a copy of what others marked, so it is shown only if nobody else did."""
+    data = submitted.to_json(assignment.paper.abstract)
+    corrected = [verdict for verdict in data.get("verdicts", ()) if "correction" in verdict]
+    others = assignment.paper.annotations.exclude(assignment=assignment)
+    if corrected and others.exists():
+        for verdict in corrected:
+            del verdict["correction"]
+    return data

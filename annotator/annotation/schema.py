@@ -66,6 +66,18 @@ SUGGESTIONS = inline_serializer(
     {**_LABELS, "answers": _GUESSES, "model_version": fields.IntegerField()},
     allow_null=True,
 )
+_FEEDBACK = inline_serializer(
+    "Feedback",
+    {
+        "score": fields.FloatField(allow_null=True, help_text="From 0 to 1."),
+        "scores": fields.DictField(child=fields.FloatField(), help_text="By question."),
+        "expected": fields.JSONField(help_text="`proposes` and `answers`."),
+        "note": fields.CharField(),
+    },
+    required=False,
+    allow_null=True,
+    help_text="On a submitted tutorial paper.",
+)
 ASSIGNMENT = inline_serializer(
     "Assignment",
     {
@@ -82,6 +94,10 @@ ASSIGNMENT = inline_serializer(
         "draft": fields.JSONField(allow_null=True),
         "submitted": fields.JSONField(allow_null=True),
         "editable": fields.BooleanField(),
+        "practice": fields.JSONField(
+            allow_null=True, help_text="`{kind, number, of}` in the tutorial or the test."
+        ),
+        "feedback": _FEEDBACK,
     },
 )
 RECEIPT = inline_serializer(
@@ -89,6 +105,7 @@ RECEIPT = inline_serializer(
     {
         "id": fields.IntegerField(),
         "state": fields.CharField(),
+        "feedback": deepcopy(_FEEDBACK),
         "next": fields.JSONField(required=False, allow_null=True, help_text="An Assignment."),
     },
 )

@@ -6,10 +6,13 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.annotation.leasing import hold_slot, lock_assignment
-from annotator.annotation.models import Annotation, Assignment, AssignmentState
+from annotator.annotation.leasing import check_may_work, give_back, hold_slot, lock_assignment
+from annotator.annotation.models import RELEASED, Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import settle_and_save
 from annotator.annotation.trials import close_trial
+from annotator.crowd.attempts import record_attempt
+from annotator.crowd.pausing import pause_if_due
+from annotator.crowd.watching import is_rushed, is_watched, mark_test
 from annotator.errors import Conflict, PaperTaken
 from annotator.projects.access import Seat
 from modeling.contributions import Contribution, Ruling
@@ -26,10 +29,12 @@ MAX_SECONDS = 86_400
 
 def is_editable(assignment: Assignment, submitted: Contribution | None) -> bool:
     """Until someone else has reviewed it, and again if they send it back."""
-    return (
-        submitted is None
-        or assignment.state == AssignmentState.RETURNED
-        or all(verdict.reviewer == submitted.worker for verdict in submitted.verdicts)
+    if submitted is None:
+        return True
+    if submitted.set_aside or assignment.is_practice:
+        return False
+    return assignment.state == AssignmentState.RETURNED or all(
+        verdict.reviewer == submitted.worker for verdict in submitted.verdicts
     )
 
 
@@ -50,7 +55,7 @@ def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignme
     if "revision" not in data:
         raise InvalidInput('A draft needs a "revision" above that of the assignment.')
     _advance_revision(assignment, data)
-    _check_editable(assignment, assignment.submitted())
+    _check_editable(seat, assignment, assignment.submitted())
     with suppress(PaperTaken):  # The draft is worth keeping even when the paper has gone.
         hold_slot(assignment, seat.project)
     assignment.draft = draft
@@ -58,9 +63,24 @@ def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignme
     return assignment
 
 
-@transaction.atomic
 def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     """Sending the same answers again changes nothing; sending others amends them."""
+    assignment = _store(seat, assignment_id, data)
+    if not assignment.is_practice:
+        pause_if_due(seat)
+    elif seat.as_worker:
+        mark_test(seat.as_worker)
+    return assignment
+
+
+def skip(seat: Seat, assignment_id: int, reason: str) -> Assignment:
+    assignment = give_back(seat, assignment_id, reason)
+    pause_if_due(seat)
+    return assignment
+
+
+@transaction.atomic
+def _store(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     project, worker = seat.project, seat.person.username
     assignment = _lock_for_writing(seat, assignment_id)
     labels = parse_submission(data, assignment.paper.abstract, project.questionnaire)
@@ -72,7 +92,7 @@ def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
             assignment.draft = None
             assignment.save()
         return assignment
-    _check_editable(assignment, previous)
+    _check_editable(seat, assignment, previous)
     _advance_revision(assignment, data)
     hold_slot(assignment, project)
 
@@ -80,19 +100,33 @@ def submit(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     contribution = Contribution(worker, labels, provenance=_provenance(assignment, labels, seconds))
     if previous:
         _keep_what_is_unchanged(previous, contribution)
-    # This also retires an annotation of theirs that was imported while they held the paper.
-    assignment.paper.annotations.filter(worker__iexact=worker).update(is_current=False)
     if project.solo:
         contribution.accept_unreviewed(worker, now.isoformat(timespec="seconds"))
-    Annotation(paper=assignment.paper, assignment=assignment).holding(contribution).save()
+    annotation = _add_annotation(assignment, contribution)
+    if previous is None:  # Only first answers are judged, so that trying again gains nothing.
+        assignment.rushed = is_rushed(assignment, annotation, project)
+        if assignment.used_as:
+            record_attempt(assignment, annotation, project)
     on_the_clock = assignment.seconds or (now - assignment.created_at).total_seconds()
     assignment.seconds = round(sum(seconds.values()) or on_the_clock, 1)
     assignment.state, assignment.submitted_at = AssignmentState.SUBMITTED, now
     assignment.draft = None
     assignment.save()
-    close_trial(assignment, labels, project.questionnaire)
-    settle_and_save(assignment.paper, project)
+    if not assignment.used_as:
+        close_trial(assignment, labels, project.questionnaire)
+        settle_and_save(assignment.paper, project)
     return assignment
+
+
+def _add_annotation(assignment: Assignment, contribution: Contribution) -> Annotation:
+    annotation = Annotation(paper=assignment.paper, assignment=assignment).holding(contribution)
+    if assignment.used_as:
+        annotation.is_current = annotation.is_unreviewed = False
+    else:  # This also retires an annotation of theirs that was imported while they held the paper.
+        earlier = assignment.paper.annotations.filter(worker__iexact=contribution.worker)
+        earlier.update(is_current=False)
+    annotation.save()
+    return annotation
 
 
 def _lock_for_writing(seat: Seat, assignment_id: int) -> Assignment:
@@ -102,7 +136,14 @@ def _lock_for_writing(seat: Seat, assignment_id: int) -> Assignment:
     return assignment
 
 
-def _check_editable(assignment: Assignment, submitted: Contribution | None) -> None:
+def _check_editable(seat: Seat, assignment: Assignment, submitted: Contribution | None) -> None:
+    member = seat.as_worker
+    if member and assignment.state in RELEASED:  # Perhaps by a pause, since this request began.
+        member.refresh_from_db(fields=["pause_reason"])
+    check_may_work(seat)
+    if member and assignment.state == AssignmentState.SKIPPED and is_watched(seat.project):
+        # Otherwise a worker could pile up papers, and submit them past gold and the clock.
+        raise PaperTaken("You skipped this paper, so it is no longer yours.")
     if not is_editable(assignment, submitted):
         raise Conflict("This paper has been reviewed, so your answers can no longer change.")
 

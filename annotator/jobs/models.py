@@ -26,6 +26,7 @@ class JobKind(models.TextChoices):
     ACCEPT = "accept"  # Accepts confident consensus in bulk.
     EXPORT = "export"
     RELEASE = "release"
+    SET_ASIDE = "set_aside"  # Or restores, all of one worker's answers.
 
 
 class JobState(models.TextChoices):

@@ -8,6 +8,7 @@ import orjson
 from django.db.models import Exists, OuterRef, Subquery
 
 from annotator.annotation.models import Annotation, Assignment, BestAnswer
+from annotator.crowd.dealing import marked_papers
 from annotator.papers.models import PaperState
 from annotator.projects.models import Project
 from modeling.extractors.base import Example
@@ -74,9 +75,10 @@ def unlabelled_texts(project: Project) -> list[str]:
 
 
 def answers_in_use(project: Project) -> int:
-    """Those to retired questions teach nothing."""
+    """Those to retired questions teach nothing, nor do those that workers are checked on."""
     asked = [question.key for question in project.questionnaire.in_use]
-    return BestAnswer.objects.filter(project=project, question__in=asked).count()
+    answers = BestAnswer.objects.filter(project=project, question__in=asked)
+    return answers.exclude(paper__in=marked_papers(project)).count()
 
 
 def count_answers(papers: list[LabelledPaper]) -> int:
@@ -92,11 +94,12 @@ def _labelled_papers(project: Project) -> list[LabelledPaper]:
     annotations = Annotation.objects.filter(paper=OuterRef("pk")).order_by("pk")
     assisted = Assignment.objects.filter(
         paper=OuterRef("pk"), submitted_at__isnull=False, suggestions__isnull=False, blind=False
-    )
+    ).filter(used_as="")
     # Naming the states lets the index pass over the papers that nobody has answered.
     answered = project.papers.filter(state__in=set(PaperState.values) - {PaperState.NEW})
     rows = (
-        answered.annotate(assisted=Exists(assisted))
+        answered.filter(used_as="")
+        .annotate(assisted=Exists(assisted))
         .order_by(Subquery(annotations.values("pk")[:1]))
         .values_list("text_hash", "abstract", "best", "assisted")
     )

@@ -36,6 +36,7 @@ class ModelVersion(models.Model):
     reader = models.TextField(blank=True)  # On offer to it. Its settings say if it was used.
     settings = models.JSONField(default=dict)
     seed = models.IntegerField()
+    started_at = models.DateTimeField(null=True)  # Before it read the answers. None if not known.
     seconds = models.FloatField()
     papers = models.PositiveIntegerField()
     answers = models.PositiveIntegerField()

@@ -21,6 +21,7 @@ class Seat:
     project: Project
     role: str = Role.MANAGER
     user: User | None = None
+    member: Membership | None = None  # The owner needs none.
 
     def holds(self, role: str) -> bool:
         return _RANKS[self.role] >= _RANKS[role]
@@ -38,6 +39,11 @@ class Seat:
         return self.holds(Role.MANAGER)
 
     @property
+    def as_worker(self) -> Membership | None:
+        """Checks apply to workers only, since the other roles can look up the answers."""
+        return self.member if self.role == Role.WORKER else None
+
+    @property
     def person(self) -> User:
         if self.user is None:
             raise PermissionDenied("Only a signed-in person can do this.")
@@ -52,7 +58,8 @@ def find_seat(user: User, **project_lookup: object) -> Seat:
     else:
         lookup = {f"project__{name}": value for name, value in project_lookup.items()}
         if found := Membership.objects.select_related("project").filter(user=user, **lookup)[:1]:
-            return Seat(found[0].project, found[0].role, user)
+            found[0].user = user
+            return Seat(found[0].project, found[0].role, user, found[0])
     raise Http404("No such project among yours.")
 
 

@@ -4,6 +4,7 @@ import orjson
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.accounts.models import User
 from modeling.extractors import EXTRACTORS
@@ -83,6 +84,48 @@ class Project(models.Model):
         default=QueueOrder.DIVERSE,
         help_text="A share of the papers is always drawn at random.",
     )
+    tutorial_papers = models.PositiveIntegerField(
+        "Papers in the tutorial",
+        default=0,
+        validators=_between(0, 20),
+        help_text="A new worker answers these first, and is shown the expected answers. 0 is off.",
+    )
+    qualification_papers = models.PositiveIntegerField(
+        "Papers in the qualification test",
+        default=0,
+        validators=_between(0, 20),
+        help_text="Only those who pass it go on to work. 0 is off.",
+    )
+    pass_mark = models.PositiveIntegerField(
+        "Pass mark, in percent",
+        default=30,
+        validators=_between(0, 100),
+        help_text="The mean overlap with the expected spans that passes the test.",
+    )
+    gold_every = models.PositiveIntegerField(
+        "One paper in this many is gold",
+        default=0,
+        validators=_between(0, 1000),
+        help_text="Gold papers are scored unseen, and come more often at first. 0 is off.",
+    )
+    gold_bar = models.PositiveIntegerField(
+        "Bar on gold papers, in percent",
+        default=30,
+        validators=_between(0, 100),
+        help_text="A worker whose recent mean overlap is lower is paused. 0 only scores.",
+    )
+    gold_minimum = models.PositiveIntegerField(
+        "Gold papers before the bar applies",
+        default=5,
+        validators=_between(1, 100),
+        help_text="With fewer, a hard paper or two can pause a good worker.",
+    )
+    fastest_reading = models.PositiveIntegerField(
+        "Fastest reading, in words a minute",
+        default=0,
+        validators=_between(0, 100_000),
+        help_text="A worker who is faster on three of five papers is paused. 0 is off.",
+    )
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -105,6 +148,10 @@ class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role)
+    # Kept here, so that no request needs a query to learn that a worker may work.
+    qualified = models.BooleanField(null=True)  # None until the test, or a manager, decides.
+    pause_reason = models.TextField(blank=True)  # Empty unless they are paused.
+    checked_since = models.DateTimeField(default=timezone.now)  # Earlier work pauses nobody.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]

@@ -10,7 +10,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotator.errors import Conflict
+from annotator.errors import Conflict, Stopped
 from modeling.errors import InvalidInput
 
 
@@ -19,6 +19,8 @@ def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, 400)
     if isinstance(error, Conflict):
         return Response({"detail": str(error), "code": error.code}, 409)
+    if isinstance(error, Stopped):
+        return Response({"detail": str(error), "code": error.code}, 403)
     if isinstance(error, ValidationError):
         return Response({"detail": f"Invalid input: {json.dumps(error.detail)}"}, 400)
     return exception_handler(error, context)

@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                     ("accept", "Accept"),
                     ("export", "Export"),
                     ("release", "Release"),
+                    ("set_aside", "Set Aside"),
                 ],
                 max_length=16,
             ),
