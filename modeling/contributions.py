@@ -8,7 +8,7 @@ from typing import Any, Self
 from modeling.labels import Labels
 from modeling.questionnaire import PROPOSES
 
-# The "worker" of the final answers in an imported file, which name nobody.
+# The "worker" of answers that are no one worker's: a file's final ones, or a frozen consensus.
 FINAL = ""
 
 
@@ -17,6 +17,12 @@ class Ruling(StrEnum):
     CORRECTED = "corrected"
     REJECTED = "rejected"
     RETURNED = "returned"
+    # What became of a worker's answer when a reviewer validated the consensus in its place.
+    MERGED = "merged"
+    OVERRULED = "overruled"
+
+
+GIVEN_BY_HAND = (Ruling.ACCEPTED, Ruling.CORRECTED, Ruling.REJECTED, Ruling.RETURNED)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ class Verdict:
     @property
     def validates(self) -> bool:
         return self.ruling in (Ruling.ACCEPTED, Ruling.CORRECTED)
+
+    @property
+    def refuses(self) -> bool:
+        return self.ruling in (Ruling.REJECTED, Ruling.RETURNED)
 
     def to_json(self, text: str | None = None) -> dict[str, Any]:
         data = {
@@ -66,13 +76,19 @@ class Contribution:
     set_aside: bool = False  # Kept on record, with no say in any answer.
 
     @property
+    def is_consensus(self) -> bool:
+        """A consensus as it stood when it was judged. It speaks only where it has a verdict."""
+        origins = self.provenance.values()
+        return self.worker == FINAL and any(origin.get("consensus") is True for origin in origins)
+
+    @property
     def standing_verdicts(self) -> dict[str, Verdict]:
         return {verdict.question: verdict for verdict in self.verdicts}
 
     @property
     def unreviewed(self) -> list[str]:
         judged = self.standing_verdicts
-        return [key for key in self.labels.parts if key not in judged]
+        return [] if self.is_consensus else [key for key in self.labels.parts if key not in judged]
 
     @property
     def returned(self) -> list[Verdict]:
@@ -84,6 +100,12 @@ class Contribution:
             {key: answer for key, answer in self.labels.answers.items() if key not in parts},
         )
         return replace(self, labels=labels)
+
+    def add_verdict(self, verdict: Verdict) -> None:
+        """Repeating the one that stands adds nothing."""
+        standing = self.standing_verdicts.get(verdict.question)
+        if standing is None or replace(standing, at=verdict.at) != verdict:
+            self.verdicts.append(verdict)
 
     def accept_unreviewed(self, reviewer: str = "", at: str = "") -> None:
         self.verdicts += [Verdict(key, Ruling.ACCEPTED, reviewer, at=at) for key in self.unreviewed]

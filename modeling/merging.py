@@ -1,5 +1,8 @@
 """Merges imported contributions with those that their paper already has."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from modeling.contributions import FINAL, Contribution, Verdict
 
 
@@ -11,8 +14,12 @@ def absorb(known: list[Contribution], incoming: list[Contribution]) -> list[str]
     """
     present = {contribution.worker.casefold() for contribution in known}
     submitters = {other.worker.casefold() for other in known if other.submitted}
+    decided = dict(sorted(_decisions(known)))  # A reviewer's decision sorts last, and stays.
     left_alone = []
     for contribution in incoming:
+        if contribution.is_consensus:
+            _absorb_consensus(known, contribution, decided)
+            continue
         if contribution.worker.casefold() in submitters:
             left_alone.append(contribution.worker)
             continue
@@ -23,6 +30,27 @@ def absorb(known: list[Contribution], incoming: list[Contribution]) -> list[str]
             else:
                 _absorb_part(known, contribution, key)
     return [worker or "an earlier import" for worker in dict.fromkeys(left_alone)]
+
+
+def _decisions(known: list[Contribution]) -> Iterator[tuple[str, bool]]:
+    """Each question that has been decided, and whether by a reviewer."""
+    for contribution in known:
+        for key, verdict in contribution.standing_verdicts.items():
+            if contribution.is_consensus or (verdict.validates and verdict.reviewer):
+                yield key, bool(verdict.reviewer)
+
+
+def _absorb_consensus(
+    known: list[Contribution], frozen: Contribution, decided: dict[str, bool]
+) -> None:
+    """It is kept apart from the other final answers, and outranks only a bulk acceptance."""
+    verdicts = [
+        verdict
+        for verdict in frozen.verdicts
+        if verdict.question not in decided or (verdict.reviewer and not decided[verdict.question])
+    ]
+    if verdicts:
+        known.append(replace(frozen, verdicts=verdicts))
 
 
 def _authors(contribution: Contribution, key: str) -> list[str]:
@@ -36,7 +64,7 @@ def _authors(contribution: Contribution, key: str) -> list[str]:
 def _absorb_part(known: list[Contribution], incoming: Contribution, key: str) -> None:
     part = incoming.labels.part(key)
     verdicts = [verdict for verdict in incoming.verdicts if verdict.question == key]
-    own = [other for other in known if other.worker == incoming.worker]
+    own = [each for each in known if each.worker == incoming.worker and not each.is_consensus]
     for other in own:
         held = other.labels.part(key)
         if held.merged(part) != held:

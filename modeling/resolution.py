@@ -15,11 +15,15 @@ from modeling.questionnaire import PROPOSES, Questionnaire
 @dataclass
 class Resolution:
     labels: Labels = field(default_factory=Labels)
-    # By question: whether it is `validated`, its `sources`, and any `confidence` of consensus.
+    # By question: whether it is `validated`, and in `bulk`, its `sources`, and any `confidence`.
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def is_validated(self, key: str) -> bool:
         return bool(self.provenance.get(key, {}).get("validated"))
+
+    def is_bulk(self, key: str) -> bool:
+        """Validated for its confidence alone: no reviewer has seen it."""
+        return bool(self.provenance.get(key, {}).get("bulk"))
 
     def confidence(self, key: str) -> float | None:
         return self.provenance.get(key, {}).get("confidence")
@@ -28,7 +32,7 @@ class Resolution:
         answers = {key: a for key, a in self.labels.answers.items() if self.is_validated(key)}
         ticks = dict(self.labels.ticks) if self.is_validated(PROPOSES) else {}
         return Resolution(
-            Labels(ticks | _implied_ticks(answers, questionnaire), answers),
+            Labels(ticks | implied_ticks(answers, questionnaire), answers),
             {key: origin for key, origin in self.provenance.items() if origin["validated"]},
         )
 
@@ -59,6 +63,11 @@ class _Voice(NamedTuple):
     def corrected(self) -> bool:
         return bool(self.verdict and self.verdict.correction)
 
+    @property
+    def is_bulk(self) -> bool:
+        marked = self.worker == FINAL and self.provenance.get("bulk") is True
+        return marked and self.verdict is not None and not self.has_reviewer
+
 
 def resolve(
     contributions: Sequence[Contribution],
@@ -70,15 +79,13 @@ def resolve(
     merger = merger or Merger()
     voices = _voices_by_question(contributions)
     best = Resolution()
-    struck_out: set[str] = set()
+    struck_out = _struck_out(voices)
     if PROPOSES in voices:
         corrected = [voice for voice in voices[PROPOSES] if voice.corrected]
         deciding = corrected or _deciding(voices[PROPOSES])
         # A file's final answer may know only some of the boxes.
         for voters in (_most_trusted(voices[PROPOSES]), deciding):
             best.labels.ticks |= vote_on_ticks([voice.labels.ticks for voice in voters])
-        if corrected:
-            struck_out = best.labels.ticks.keys() - best.labels.proposes
         best.provenance[PROPOSES] = _provenance(deciding)
     for question in questionnaire.questions:
         key = question.key
@@ -102,15 +109,77 @@ def resolve(
             deciding = [v for v in deciding if agreement(v.labels.answers[key], answer)]
         best.labels.answers[key] = answer
         best.provenance[key] = _provenance(deciding)
-        if confidence is not None:
+        if confidence is not None and (best.is_bulk(key) or not best.is_validated(key)):
             best.provenance[key]["confidence"] = round(confidence, 3)
-    ticks = best.labels.ticks | _implied_ticks(best.labels.answers, questionnaire)
+    ticks = best.labels.ticks | implied_ticks(best.labels.answers, questionnaire)
     best.labels.ticks = {k: ticks[k] for k in questionnaire.proposal_types if k in ticks}
     return best
 
 
+def awaiting_review(contributions: Sequence[Contribution], best: Resolution) -> set[str]:
+    """The questions on which some answer still needs a verdict."""
+    unjudged = {key for each in contributions if not each.set_aside for key in each.unreviewed}
+    return {key for key in unjudged if not best.is_bulk(key)}
+
+
+def types_struck_out(contributions: Sequence[Contribution]) -> set[str]:
+    """The types that a reviewer has ruled out. No answer that depends on one stands."""
+    return _struck_out(_voices_by_question(contributions))
+
+
+def sources_of(contribution: Contribution, key: str) -> list[dict[str, Any]]:
+    """Who is behind one answer, in the shape of a resolution's `sources`."""
+    origin = contribution.provenance.get(key, {})
+    return _sources(_Voice(contribution.worker, contribution.labels, None, origin))
+
+
+def _struck_out(voices: dict[str, list[_Voice]]) -> set[str]:
+    ruled = [
+        voice.labels.ticks
+        for voice in voices.get(PROPOSES, ())
+        if voice.corrected or (voice.has_reviewer and voice.provenance.get("consensus"))
+    ]
+    return {kind for kind, ticked in vote_on_ticks(ruled).items() if not ticked}
+
+
 def _voices_by_question(contributions: Sequence[Contribution]) -> dict[str, list[_Voice]]:
-    """Rejected, returned and set-aside answers have no voice, and nobody has two."""
+    """Where the newest frozen consensus stands, it speaks for all of the workers."""
+    voices = _workers_voices([each for each in contributions if not each.is_consensus])
+    newest = {
+        key: (frozen, verdict)
+        for frozen in contributions
+        if frozen.is_consensus
+        for key, verdict in frozen.standing_verdicts.items()
+    }
+    for key, (frozen, verdict) in newest.items():
+        labels = verdict.correction or frozen.labels.part(key)
+        voice = _Voice(FINAL, labels, verdict, frozen.provenance.get(key, {}))
+        if verdict.validates and _stands(voice, key, voices.get(key, []), contributions):
+            voices[key] = [voice]
+    return voices
+
+
+def _stands(
+    frozen: _Voice, key: str, others: list[_Voice], contributions: Sequence[Contribution]
+) -> bool:
+    """A reviewer's consensus gives all earlier answers a new verdict, so one that validates is
+    later and outranks it. One accepted in bulk also needs every answer that it rests on.
+    """
+    if not frozen.is_bulk:
+        return not any(voice.has_reviewer for voice in others)
+    if any(voice.verdict for voice in others):
+        return False
+    named = {str(source.get("worker")) for source in frozen.provenance.get("sources") or []}
+    backing = {
+        voice.worker
+        for voice in others
+        if key == PROPOSES or agreement(voice.labels.answers[key], frozen.labels.answers[key])
+    }
+    return named & {each.worker for each in contributions} <= backing
+
+
+def _workers_voices(contributions: Sequence[Contribution]) -> dict[str, list[_Voice]]:
+    """Only validated answers and those without a verdict have a voice, and nobody has two."""
     voices: defaultdict[str, dict[tuple[str, bool], _Voice]] = defaultdict(dict)
     counted = (each for each in contributions if not each.set_aside)
     for contribution in sorted(counted, key=lambda each: each.worker == FINAL):
@@ -161,21 +230,24 @@ def _combine_validated(voices: list[_Voice], key: str, max_spans: int) -> Answer
 
 
 def _provenance(voices: list[_Voice]) -> dict[str, Any]:
-    sources: list[dict[str, Any]] = []
-    for worker, _, verdict, provenance in voices:
-        if worker == FINAL:
-            sources += provenance.get("sources") or []
-            source = {}
-        else:
-            source = {**provenance, "worker": worker}
-        if verdict and verdict.reviewer:
-            source |= {"reviewer": verdict.reviewer, "verdict": verdict.ruling.value}
-        if source:
-            sources.append(source)
-    validated = voices[0].verdict is not None
-    return {"validated": validated, "sources": sources} if sources else {"validated": validated}
+    origin: dict[str, Any] = {"validated": voices[0].verdict is not None}
+    if voices[0].is_bulk:
+        origin["bulk"] = True
+    if sources := [source for voice in voices for source in _sources(voice)]:
+        origin["sources"] = sources
+    return origin
 
 
-def _implied_ticks(answers: dict[str, Answer], questionnaire: Questionnaire) -> dict[str, bool]:
+def _sources(voice: _Voice) -> list[dict[str, Any]]:
+    worker, _, verdict, provenance = voice
+    judge = {}
+    if verdict and verdict.reviewer:
+        judge = {"reviewer": verdict.reviewer, "verdict": verdict.ruling.value}
+    if worker != FINAL:
+        return [{**provenance, "worker": worker, **judge}]
+    return [*(provenance.get("sources") or []), *([judge] if judge else [])]
+
+
+def implied_ticks(answers: dict[str, Answer], questionnaire: Questionnaire) -> dict[str, bool]:
     opened_by = (questionnaire.by_key[key].when for key, a in answers.items() if a.spans)
     return {kind: True for kind in opened_by if kind}

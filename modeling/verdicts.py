@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from modeling.contributions import Ruling, Verdict
+from modeling.contributions import GIVEN_BY_HAND, Ruling, Verdict
 from modeling.errors import InvalidInput
 from modeling.labels import Labels
 from modeling.parsing import objects, parse_answer, parse_labels, parse_limited_answer, parse_ticks
@@ -22,19 +22,19 @@ def parse_verdict(
     """A verdict on one part of `judged`. Only a correction may fill in a part that it lacks."""
     name = entry.get("question")
     key = PROPOSES if name == PROPOSES else questionnaire.find(name).key
-    try:
-        ruling = Ruling(str(entry.get("verdict")))
-    except ValueError:
+    known = tuple(Ruling) if imported else GIVEN_BY_HAND
+    if entry.get("verdict") not in known:
         raise InvalidInput(
-            f"Unknown verdict {entry.get('verdict')!r:.40} on {key!r}. Use: {', '.join(Ruling)}."
-        ) from None
+            f"Unknown verdict {entry.get('verdict')!r:.40} on {key!r}. Use: {', '.join(known)}."
+        )
+    ruling = Ruling(entry["verdict"])
     reviewer, reason, at = (plain_text(entry, name) for name in ("reviewer", "reason", "at"))
     if ruling in (Ruling.REJECTED, Ruling.RETURNED) and not reason:
         raise InvalidInput(f"Give a reason why {key!r} is {ruling}.")
     if ruling is Ruling.CORRECTED:
         correction = _parse_correction(entry.get("correction"), key, text, questionnaire, imported)
         return Verdict(key, ruling, reviewer, reason, at, correction)
-    if key not in judged.parts:
+    if key not in judged.parts and ruling is not Ruling.OVERRULED:
         raise InvalidInput(f"There is no answer to {key!r} to give a verdict on.")
     return Verdict(key, ruling, reviewer, reason, at)
 

@@ -10,7 +10,7 @@ from annotator.annotation.models import Annotation, BestAnswer
 from annotator.papers.models import Paper, PaperState
 from annotator.projects.models import Project
 from modeling.contributions import Contribution
-from modeling.resolution import Resolution, resolve
+from modeling.resolution import Resolution, awaiting_review, resolve
 
 SETTLED_FIELDS = ("best", "state", "doubt", "settled_at")
 
@@ -79,10 +79,10 @@ def reindex(changes: Sequence[Settled]) -> None:
 
 
 def _state(contributions: Sequence[Contribution], best: Resolution, quota: int) -> PaperState:
-    contributions = [each for each in contributions if not each.set_aside]
-    if not contributions:
+    contributions = [each for each in contributions if not (each.set_aside or each.is_consensus)]
+    if not (contributions or best.labels):
         return PaperState.NEW
-    if any(contribution.unreviewed for contribution in contributions):
+    if awaiting_review(contributions, best):
         workers = {contribution.worker for contribution in contributions}
         return PaperState.REVIEW if len(workers) >= quota else PaperState.PARTIAL
     if any(contribution.returned for contribution in contributions):

@@ -4,6 +4,8 @@ export const VERDICT_NAMES = {
   corrected: "Corrected",
   rejected: "Rejected",
   returned: "Sent back",
+  merged: "Merged",
+  overruled: "Overruled",
 };
 export const PROPOSES = "proposes";
 export const TICKS_QUESTION = "What is proposed in this paper?";
