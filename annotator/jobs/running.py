@@ -21,8 +21,10 @@ from modeling.extractors.base import Progress
 
 HANDLERS: dict[str, str] = {
     JobKind.IMPORT: "annotator.papers.importing:run_import",
+    JobKind.EXPORT: "annotator.datasets.exporting:run_export",
     JobKind.SUGGEST: "annotator.learning.suggesting:run_suggesting",
     JobKind.ORDER: "annotator.learning.ordering:run_ordering",
+    JobKind.AGREEMENT: "annotator.dashboard.counting:run_census",
     JobKind.CURVE: "annotator.dashboard.curve:run_curve",
     JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",

@@ -1,7 +1,9 @@
 """What the scheduler checks every few seconds. Requests never start a model themselves."""
 
 from annotator.annotation.leasing import expire_leases
+from annotator.dashboard.counting import census_if_due
 from annotator.dashboard.curve import curve_if_due
+from annotator.datasets.files import prune_exports
 from annotator.jobs.queueing import recover_jobs
 from annotator.learning.ordering import order_if_due
 from annotator.learning.planning import train_if_due
@@ -17,3 +19,5 @@ def tick() -> None:
         suggest_if_due(project)
         order_if_due(project)
         curve_if_due(project)
+        census_if_due(project)
+        prune_exports(project)

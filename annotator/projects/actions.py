@@ -12,6 +12,7 @@ from django.db.models import F
 from django.utils.text import slugify
 
 from annotator.accounts.models import User
+from annotator.datasets.files import delete_files
 from annotator.jobs.models import ACTIVE, JobKind
 from annotator.learning.models import models_folder
 from annotator.projects.access import Seat, may_create_projects
@@ -64,7 +65,9 @@ def delete_project(seat: Seat) -> None:
     folder = models_folder(seat.project.pk)
     waiting = seat.project.jobs.filter(kind=JobKind.IMPORT, state__in=ACTIVE, foreground=False)
     uploads = [job.arguments["upload"] for job in waiting]
+    project_id = seat.project.pk
     seat.project.delete()
+    delete_files(project_id)
     for upload in uploads:
         default_storage.delete(upload)
     shutil.rmtree(folder, ignore_errors=True)

@@ -13,6 +13,8 @@ from tests.samples import papers
 
 PAGES, API = "projects/<slug:slug>/", "api/v1/projects/<slug:slug>/"
 ASSIGNMENT = "api/v1/assignments/<int:assignment_id>/"
+STUDY = "studies/<int:study_id>/"
+PARTICIPANT = STUDY + "participants/<int:participant_id>/"
 ROLES = ["visitor", "outsider", "worker", "reviewer", "manager"]
 # The least role that each route lets in, and its methods.
 ROUTES = {
@@ -37,7 +39,9 @@ ROUTES = {
     PAGES + "invitations/<int:invitation_id>/revoke/": "manager POST",
     PAGES + "import/": "manager GET POST",
     PAGES + "import/<int:job_id>/": "manager GET",
-    PAGES + "export/": "manager GET",
+    PAGES + "export/": "manager GET POST",
+    PAGES + "exports/<int:export_id>/": "manager GET",
+    PAGES + "exports/<int:export_id>/file/": "manager GET",
     PAGES + "models/": "manager GET POST",
     PAGES + "models/<int:version>/": "manager GET",
     PAGES + "models/<int:version>/pin/": "manager POST",
@@ -53,6 +57,21 @@ ROUTES = {
     API + "questionnaire/": "worker GET",  # test_questionnaire.py tries its PUT as each role.
     API + "dashboard/": "manager GET",
     API + "dashboard/curve/": "manager POST",
+    API + "dashboard/census/": "manager POST",
+    "study/": "outsider GET",
+    PAGES + "studies/": "manager GET",
+    PAGES + "studies/new/": "manager GET POST",
+    PAGES + STUDY: "manager GET POST",
+    PAGES + STUDY + "edit/": "manager GET POST",
+    PAGES + STUDY + "participants.csv": "manager GET",
+    PAGES + PARTICIPANT: "manager GET POST",
+    API + "studies/": "manager GET POST",
+    API + STUDY: "manager GET PATCH",
+    API + STUDY + "participants/": "manager GET",
+    API + STUDY + "participants.csv": "manager GET",
+    API + PARTICIPANT: "manager GET",
+    API + PARTICIPANT + "reset/": "manager POST",
+    API + PARTICIPANT + "release/": "manager POST",
     API + "models/<int:version>/pin/": "manager POST",
     API + "models/<int:version>/unpin/": "manager POST",
     API + "jobs/<int:job_id>/cancel/": "manager POST",
@@ -64,6 +83,8 @@ ROUTES = {
     API + "statistics/": "reviewer GET",
     API + "import/": "manager POST",
     API + "export/": "manager GET",
+    API + "exports/": "manager POST",
+    API + "exports/<int:export_id>/file/": "manager GET",
     API + "models/": "manager GET",
     API + "train/": "manager POST",
     API + "jobs/<int:job_id>/": "manager GET",
@@ -80,6 +101,7 @@ OWN_WORK = {
 PUBLIC = {
     *("sign-in/", "sign-out/", "api/v1/schema/"),
     *("setup/<str:secret>/", "join/<str:secret>/", "password/<uidb64>/<token>/"),
+    *("study/<str:secret>/", "resume/<int:participant_id>/<str:secret>/"),  # In test_prolific.py.
 }
 
 
@@ -101,10 +123,17 @@ def populate(team):
     team.project.versions.create(
         number=1, name="quick", seed=0, papers=0, answers=0, seconds=0, scores={"questions": {}}
     )
+    study = team.project.studies.create(places=1, papers_each=1, completion_code="C1")
+    participant = study.participants.create(
+        project=team.project, user=create_user(f"participant-{study.pk}"), quota=1
+    )
     return {
+        "study_id": study.pk,
+        "participant_id": participant.pk,
         "version": 1,
         "slug": team.project.slug,
         "job_id": job_id,
+        "export_id": team.manager.post("exports/").json()["id"],
         "assignment_id": task["id"],
         "number": team.reviewer.next_to_review()["number"],
         "invitation_id": team.project.invitations.get().pk,
@@ -157,7 +186,7 @@ def test_a_manager_elsewhere_is_an_outsider_here(team):
 def test_our_projects_address_opens_nothing_of_another_project(team):
     foreign = populate(Team("elsewhere")) | {"slug": "lark"}
     for route, rule in ROUTES.items():
-        for method in rule.split()[1:] if re.search("number|job_id", route) else ():
+        for method in rule.split()[1:] if re.search("study_id|number|job_id|export_id", route) else ():
             assert not is_let_in(team.manager, method, route, foreign), (method, route)
     assert not is_let_in(team.ann, "GET", PAGES + "work/<int:assignment_id>/", foreign)
     team.manager.browser.post(f"/projects/lark/invitations/{foreign['invitation_id']}/revoke/")

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from annotator.datasets.selection import Include
-from tests.annotator.cast import Team
+from tests.annotator.cast import Team, run_queued_jobs
 from tests.samples import TEXT, answer, from_jsonl, quoted, span, submission
 
 DETAILS = {
@@ -143,7 +143,9 @@ def test_an_empty_export_is_valid_json(team, format):
 def test_page_api_and_command_give_the_same_file(dataset, command, tmp_path):
     target = tmp_path / "out.json.gz"
     output = command("export", "--project", "lark", "--format", "squad", "-o", target)
-    page = dataset.manager.browser.get("/projects/lark/export/?format=squad&download=1")
+    report = dataset.manager.browser.post("/projects/lark/export/", {"format": "squad"}).url
+    run_queued_jobs()
+    page = dataset.manager.browser.get(f"{report}file/")
     assert "not validated: 1" in output
     assert gzip.decompress(target.read_bytes()) == b"".join(page.streaming_content)
     assert gzip.decompress(target.read_bytes()) == dataset.download(format="squad")

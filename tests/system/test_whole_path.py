@@ -119,8 +119,9 @@ def test_a_team_makes_a_dataset(fresh, new_page):
     expect(manager.get_by_text("is pinned")).to_have_count(0)
     manager.get_by_role("link", name="Export").click()
     manager.get_by_label("PaperQA").check()
+    manager.get_by_role("button", name="Export").click()
     with manager.expect_download() as download:
-        manager.get_by_role("button", name="Download").click()
+        manager.get_by_role("link", name="Download").click()
     dataset = json.loads(download.value.path().read_text())
     answers = [{pair["key"]: pair["answer"] for pair in paper["qas"]} for paper in dataset]
     assert answers == [{**ANSWERS, "problem": "Parsers fail"}] + [ANSWERS] * 5

@@ -1,10 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from tqdm import tqdm
-
-from annotator.console.base import PaperlightCommand, write_output
-from annotator.datasets.exporting import DEFAULTS, export_dataset
+from annotator.console.base import PaperlightCommand, progress_bar, write_output
+from annotator.datasets.exporting import DEFAULTS, open_export
 from annotator.datasets.formats import FORMATS
 from annotator.datasets.selection import Include
 from annotator.projects.access import operator_seat
@@ -17,15 +15,22 @@ class Command(PaperlightCommand):
         parser.add_argument("--project", required=True, metavar="SLUG")
         parser.add_argument("--format", choices=list(FORMATS), default=DEFAULTS["format"])
         parser.add_argument("--include", choices=Include.values, default=DEFAULTS["include"])
+        parser.add_argument("--pseudonyms", action="store_true", help="in place of people's names")
         parser.add_argument("-o", "--output", required=True, metavar="FILE", help="- for stdout")
 
-    def handle(self, project: str, format: str, include: str, output: str, **options: Any) -> None:
-        export = export_dataset(operator_seat(project), format, include)
-        write_output(output, tqdm(export.chunks, unit=" papers", delay=2, leave=False))
+    def handle(self, project: str, output: str, **options: Any) -> None:
+        seat, choices = operator_seat(project), {name: options[name] for name in DEFAULTS}
+        with (
+            progress_bar("Exporting") as progress,
+            open_export(seat, **choices, progress=progress) as (chunks, report),
+        ):
+            write_output(output, chunks)
         messages = self.stderr if output == "-" else self.stdout
         messages.write(f"Wrote {output}.")
-        if export.left_out:
+        if report.left_out:
             messages.write(
-                f"Answers left out because they are not validated: {export.left_out}."
+                f"Answers left out because they are not validated: {report.left_out}."
                 " --include consensus adds them."
             )
+        for note in report.notes:
+            self.stderr.write(note)
