@@ -1,1 +1,1 @@
-"""Evidence for a manager: what suggestions change, and what more labels would bring."""
+"""Evidence for a manager: progress, agreement, workers, and what models and labels bring."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from annotator.annotation.models import Trial
+from annotator.dashboard.crowd import crowd_sections
 from annotator.dashboard.curve import latest_curve
 from annotator.jobs.models import JobKind, latest_job
 from annotator.learning.ordering import version_that_orders, waiting_picks
@@ -16,7 +17,13 @@ RECENT_TRIALS = 10_000
 def dashboard_sections(seat: Seat) -> dict[str, Any]:
     seat.require(Role.MANAGER)
     project = seat.project
-    return {"arms": _arms(project), "curve": _curve(project), "queue": _queue(project)}
+    return {
+        **crowd_sections(project),
+        "census": _job(project, JobKind.AGREEMENT),
+        "arms": _arms(project),
+        "curve": _curve(project),
+        "queue": _queue(project),
+    }
 
 
 def _arms(project: Project) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from modeling.extractors.base import Progress
 HANDLERS: dict[str, str] = {
     JobKind.IMPORT: "annotator.papers.importing:run_import",
     JobKind.EXPORT: "annotator.datasets.exporting:run_export",
+    JobKind.RELEASE: "annotator.datasets.releases.building:run_release",
     JobKind.SUGGEST: "annotator.learning.suggesting:run_suggesting",
     JobKind.ORDER: "annotator.learning.ordering:run_ordering",
     JobKind.AGREEMENT: "annotator.dashboard.counting:run_census",

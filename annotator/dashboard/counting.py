@@ -1,0 +1,122 @@
+"""Takes the census in the background. The result lives in its job's row."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet, Sum
+from django.utils import timezone
+
+from annotator.annotation.models import Annotation, Assignment, AssignmentState
+from annotator.dashboard.census import Census
+from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, active_jobs
+from annotator.jobs.queueing import queue_job
+from annotator.jobs.running import Run
+from annotator.papers.models import Paper, PaperState
+from annotator.projects.access import Seat
+from annotator.projects.models import Project, Role
+
+CHUNK = 200
+ANNOTATED = [state for state in PaperState if state != PaperState.NEW]
+SHORTEST_REST = timedelta(seconds=15)
+RESTS_PER_RUN = 10
+# A paper is stamped before its transaction commits, so a census can miss one stamped earlier.
+COMMIT_DELAY = timedelta(seconds=5)
+
+
+def census_if_due(project: Project) -> None:
+    """One project at a time, and each rests ten times as long as its last census took."""
+    last = _censuses(project).defer("result").first()
+    if last is None:
+        due = project.papers.filter(state__in=ANNOTATED).exists()
+    elif last.finished_at is None:
+        return
+    else:
+        rest = max(SHORTEST_REST, RESTS_PER_RUN * (last.finished_at - last.delivered_at))
+        due = timezone.now() >= last.finished_at + rest and _has_changed(project, last)
+    if (
+        due
+        and not active_jobs(project, JobKind.IMPORT).exists()
+        and not Job.objects.filter(kind=JobKind.AGREEMENT, state__in=ACTIVE).exists()
+    ):
+        queue_census(Seat(project))
+
+
+@transaction.atomic
+def queue_census(seat: Seat) -> Job:
+    """Gives the job under way, if there is one."""
+    seat.require(Role.MANAGER)
+    project = seat.project
+    project.lock()
+    if active := active_jobs(project, JobKind.AGREEMENT).first():
+        return active
+    shown = _censuses(project).filter(state=JobState.DONE).values_list("pk", flat=True).first()
+    _censuses(project).exclude(pk=shown or 0).delete()
+    return queue_job(seat, JobKind.AGREEMENT, workload=_workload(project))
+
+
+def latest_census(project: Project) -> Job | None:
+    return _censuses(project).filter(state=JobState.DONE).first()
+
+
+def run_census(run: Run) -> None:
+    project, now = run.job.project, timezone.now()
+    papers = project.papers.filter(used_as="")
+    total = papers.count()
+    current = Annotation.objects.filter(is_current=True)
+    first = current.filter(paper__project=project).aggregate(at=Min("created_at"))["at"]
+    census = Census(first or now, now)
+    free = papers.filter(free_slots__gt=0).aggregate(slots=Sum("free_slots", default=0))["slots"]
+    leased = Assignment.objects.filter(
+        project=project, state=AssignmentState.OPEN, paper__used_as=""
+    ).count()
+    for share, chunk in _chunks(papers.filter(Exists(current.filter(paper=OuterRef("pk"))))):
+        started = time.monotonic()
+        rows = defaultdict(list)
+        for row in current.filter(paper__in=chunk).annotate(spent=F("assignment__seconds")):
+            rows[row.paper_id].append(row)
+        for paper in chunk:
+            census.add(paper, rows[paper.pk])
+        run.progress(share, "Comparing answers")
+        # The short lane's jobs are threads, which share one interpreter with this one.
+        time.sleep((time.monotonic() - started) / 2)
+    reviewed = census.reviewed.to_json()
+    result = {
+        "annotation": census.annotated.to_json() | {"left": free + leased},
+        "review": reviewed | {"left": max(total - reviewed["done"], 0)},
+        "questions": census.questions(),
+        "workers": census.workers(),
+    }
+    run.finish(result=result)
+
+
+def _chunks(papers: QuerySet[Paper]) -> Iterator[tuple[float, list[Paper]]]:
+    """With the share read so far. No cursor stays open, so SQLite can checkpoint meanwhile."""
+    total, read, after = papers.count(), 0, 0
+    ordered = papers.only("project", "state", "abstract", "best").order_by("pk")
+    while chunk := list(ordered.filter(pk__gt=after)[:CHUNK]):
+        read, after = read + len(chunk), chunk[-1].pk
+        yield read / max(total, read), chunk
+
+
+def _censuses(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=JobKind.AGREEMENT).order_by("-pk")
+
+
+def _has_changed(project: Project, last: Job) -> bool:
+    return (
+        last.state != JobState.DONE
+        or project.papers.filter(settled_at__gt=last.created_at - COMMIT_DELAY).exists()
+        or last.arguments["workload"] != _workload(project)
+    )
+
+
+def _workload(project: Project) -> list[int]:
+    """Changes when the work to be done does, even though no answer has."""
+    return [
+        project.papers.aggregate(newest=Max("pk", default=0))["newest"],
+        project.papers.exclude(used_as="").count(),
+        project.annotations_per_paper,
+    ]
