@@ -87,6 +87,7 @@ urlpatterns = [
     path("account/", accounts.account, name="account"),
     path("setup/<str:secret>/", accounts.set_up_owner, name="set_up_owner"),
     path("join/<str:secret>/", members.join, name="join"),
+    *studies_urls.for_participants,
     path("password/<uidb64>/<token>/", _set_password, name="set_password"),
 ]
 

@@ -18,9 +18,9 @@ def signed_in_user(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def create_user(name: str, password: str | None = None, *, is_owner: bool = False) -> User:
+def create_user(name: str, password: str | None = None, **flags: bool) -> User:
     """Without a password, the account works by API token until one is set."""
-    user = User(username=User.normalize_username(name), is_owner=is_owner)
+    user = User(username=User.normalize_username(name), **flags)
     user.set_password(password)
     try:
         user.clean_fields()

@@ -20,6 +20,8 @@ class User(AbstractBaseUser):
     )
     # The owner manages every project.
     is_owner = models.BooleanField(default=False)
+    # Came by a study's link. Kept here, so that nobody else's requests look for a quota.
+    is_participant = models.BooleanField(default=False)
 
     USERNAME_FIELD = "username"
     objects: ClassVar[UserManager] = UserManager()

@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 from annotator.projects.access import Seat
 
 # Each takes a Seat, and gives a Stop if it may not have a new paper.
-GATES: tuple[str, ...] = ()
+GATES: tuple[str, ...] = ("annotator.studies.finishing:quota_gate",)
 # Each takes a Seat and a Stop, and gives the Stop as that person should see it.
-REWORDINGS: tuple[str, ...] = ()
+REWORDINGS: tuple[str, ...] = ("annotator.studies.finishing:with_code",)
 
 
 @dataclass(frozen=True)
