@@ -31,6 +31,7 @@ _project_pages = [
     path("papers/<int:number>/", papers.paper_page, name="paper"),
     path("import/", papers.import_page, name="import"),
     path("import/<int:job_id>/", papers.import_report, name="import_report"),
+    path("label-studio-config/", papers.label_studio_config, name="label_studio_config"),
     path("annotate/", annotation.annotate, name="annotate"),
     path("work/", annotation.my_work, name="my_work"),
     path("work/<int:assignment_id>/", annotation.annotate, name="own_assignment"),
@@ -46,6 +47,8 @@ _project_pages = [
 _project_api = [
     path("", projects_api.project),
     path("import/", papers_api.import_papers),
+    path("import/<int:job_id>/", papers_api.map_labels),
+    path("label-studio-config/", papers_api.label_studio_config),
     path("papers/", papers_api.papers),
     path("papers/<int:number>/", papers_api.paper),
     path("next/", annotation_api.next_assignment),

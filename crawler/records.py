@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from crawler.markup import Markup
+
 
 @dataclass(slots=True)
 class PaperRecord:
@@ -22,10 +24,12 @@ class PaperRecord:
     # Those of LABEL_FIELDS that the source has. They are checked against a questionnaire later.
     labels: dict[str, Any] = field(default_factory=dict)
     entry: int = 0  # The record's ordinal from 1, where records may share a line.
+    file: str = ""  # Within a zip.
+    markup: Markup | None = None  # From another tool. It becomes `labels` once it is mapped.
 
     @property
     def place(self) -> str:
-        return _place(self.line, self.entry)
+        return _place(self)
 
 
 LABEL_FIELDS = (
@@ -45,15 +49,17 @@ class Refusal:
     line: int
     reason: str
     entry: int = 0
+    file: str = ""
 
     @property
     def place(self) -> str:
-        return _place(self.line, self.entry)
+        return _place(self)
 
 
 class UnreadableFile(ValueError):
     """The file cannot be read, or read any further. The message names the cause and the remedy."""
 
 
-def _place(line: int, entry: int) -> str:
-    return f"line {line}, entry {entry}" if entry else f"line {line}"
+def _place(record: PaperRecord | Refusal) -> str:
+    line = f"line {record.line} of {record.file}" if record.file else f"line {record.line}"
+    return f"{line}, entry {record.entry}" if record.entry else line

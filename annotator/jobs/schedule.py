@@ -8,12 +8,14 @@ from annotator.jobs.queueing import recover_jobs
 from annotator.learning.ordering import order_if_due
 from annotator.learning.planning import train_if_due
 from annotator.learning.suggesting import suggest_if_due
+from annotator.papers.importing import discard_unmapped_uploads
 from annotator.projects.models import Project
 
 
 def tick() -> None:
     recover_jobs()
     expire_leases()
+    discard_unmapped_uploads()
     for project in Project.objects.all():
         train_if_due(project)
         suggest_if_due(project)

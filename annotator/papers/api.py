@@ -1,8 +1,9 @@
 from typing import Any
 
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes
 from rest_framework.pagination import PageNumberPagination
@@ -12,34 +13,71 @@ from rest_framework.response import Response
 
 from annotator.datasets.selection import full_record
 from annotator.jobs.api import JobSerializer
-from annotator.papers.importing import queue_import
+from annotator.jobs.models import JobKind
+from annotator.papers import views
+from annotator.papers.importing import how_of, queue_import, resume_import
 from annotator.papers.listing import PaperFilter
-from annotator.papers.views import UploadForm
+from annotator.papers.mapping import QUESTION_OPTIONS, MovingIn
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
 from annotator.web.forms import cleaned
-from annotator.web.json import body
+from modeling.offsets import Unit
 
 
 class PaperPages(PageNumberPagination):
     page_size = 100
 
 
-_UPLOAD = inline_serializer(
-    "Upload",
-    {"file": serializers.FileField(), "validated": serializers.BooleanField(default=False)},
+class MappingSerializer(serializers.Serializer[Any]):
+    map = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Each is LABEL=question."
+    )
+    ignore = serializers.ListField(child=serializers.CharField(), required=False)
+    questions = serializers.ChoiceField(QUESTION_OPTIONS, required=False)
+    exhaustive = serializers.BooleanField(default=False)
+    offsets = serializers.ChoiceField([unit.value for unit in Unit], required=False)
+
+
+class UploadSerializer(MappingSerializer):
+    file = serializers.FileField()
+    validated = serializers.BooleanField(default=False)
+
+
+def _checked(serializer: MappingSerializer) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+@extend_schema(
+    operation_id="import_papers", request=UploadSerializer, responses={202: JobSerializer}
 )
-
-
-@extend_schema(operation_id="import_papers", request=_UPLOAD, responses={202: JobSerializer})
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def import_papers(request: Request, slug: str) -> Response:
     """Queues the import of a file. The job's `result` becomes the report."""
     seat = take_seat(request, slug, Role.MANAGER)
-    validated = serializers.BooleanField().run_validation(body(request).get("validated", False))
-    upload = cleaned(UploadForm({}, request.FILES))["file"]
-    return Response(JobSerializer(queue_import(seat, upload, validated=validated)).data, 202)
+    options = _checked(UploadSerializer(data=request.data))
+    how = MovingIn().with_options(options, seat.project.questionnaire)
+    job = queue_import(seat, options["file"], validated=options["validated"], how=how)
+    return Response(JobSerializer(job).data, 202)
+
+
+@extend_schema(operation_id="map_labels", request=MappingSerializer, responses={202: JobSerializer})
+@api_view(["POST"])
+def map_labels(request: Request, slug: str, job_id: int) -> Response:
+    """Goes on with an import that stopped with `awaits_mapping` in its `result`."""
+    seat = take_seat(request, slug, Role.MANAGER)
+    job = get_object_or_404(seat.project.jobs, pk=job_id, kind=JobKind.IMPORT)
+    options = _checked(MappingSerializer(data=request.data))
+    resume_import(seat, job, how_of(job).with_options(options, seat.project.questionnaire))
+    return Response(JobSerializer(job).data, 202)
+
+
+@extend_schema(operation_id="get_label_studio_config", responses=OpenApiTypes.STR)
+@api_view(["GET"])
+def label_studio_config(request: Request, slug: str) -> HttpResponse:
+    """The labelling config, in XML, that goes with the `label-studio` export."""
+    return views.label_studio_config(request, slug)
 
 
 @extend_schema(

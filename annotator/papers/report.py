@@ -17,6 +17,10 @@ class ImportReport:
     predictions_left_out: int = 0
     merges: list[dict[str, Any]] = field(default_factory=list)
     refusals: list[dict[str, Any]] = field(default_factory=list)
+    # Of another tool's export: its labels with their targets, and counts of what else befell it.
+    labels: list[dict[str, Any]] = field(default_factory=list)
+    notes: dict[str, int] = field(default_factory=dict)
+    awaits_mapping: bool = False
 
     @property
     def records_read(self) -> int:

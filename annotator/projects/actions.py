@@ -13,7 +13,7 @@ from django.utils.text import slugify
 
 from annotator.accounts.models import User
 from annotator.datasets.files import delete_files
-from annotator.jobs.models import ACTIVE, JobKind
+from annotator.jobs.models import JobKind
 from annotator.learning.models import models_folder
 from annotator.projects.access import Seat, may_create_projects
 from annotator.projects.models import Project, Role
@@ -63,8 +63,8 @@ def update_project(seat: Seat, **changes: Any) -> None:
 def delete_project(seat: Seat) -> None:
     seat.require(Role.MANAGER)
     folder = models_folder(seat.project.pk)
-    waiting = seat.project.jobs.filter(kind=JobKind.IMPORT, state__in=ACTIVE, foreground=False)
-    uploads = [job.arguments["upload"] for job in waiting]
+    imports = seat.project.jobs.filter(kind=JobKind.IMPORT, foreground=False)
+    uploads = [job.arguments["upload"] for job in imports]
     project_id = seat.project.pk
     seat.project.delete()
     delete_files(project_id)

@@ -1,11 +1,12 @@
 """Papers from the files that people upload."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
-from crawler.files import json_formats, table
+from crawler.files import archive, doccano, json_formats, table
 from crawler.files.limits import MAX_REFUSALS_IN_A_ROW
-from crawler.files.source import Source
+from crawler.files.source import EmptyFile, Source
 from crawler.records import PaperRecord, Refusal, UnreadableFile
 
 __all__ = ["read_papers"]
@@ -19,11 +20,9 @@ def read_papers(stream: BinaryIO, name: str) -> Iterator[PaperRecord | Refusal]:
 
     The stream must be seekable and is left open. `UnreadableFile` may come after some records.
     """
-    source = Source(stream, name)
-    read = next((each.read for each in FORMATS if each.recognises(source)), table.read)
     record = None
     refusals_in_a_row = 0
-    for record in read(source):
+    for record in _read_zip(stream) if archive.recognises(stream) else _read_file(stream, name):
         yield record
         if isinstance(record, PaperRecord):
             refusals_in_a_row = 0
@@ -34,3 +33,27 @@ def read_papers(stream: BinaryIO, name: str) -> Iterator[PaperRecord | Refusal]:
             )
     if record is None:
         raise UnreadableFile("The file holds no papers.")
+
+
+def _read_file(stream: BinaryIO, name: str) -> Iterator[PaperRecord | Refusal]:
+    source = Source(stream, name)
+    read = next((each.read for each in FORMATS if each.recognises(source)), table.read)
+    for record in read(source):
+        if isinstance(record, PaperRecord) and record.markup:
+            doccano.credit(record.markup, name)
+        yield record
+
+
+def _read_zip(stream: BinaryIO) -> Iterator[PaperRecord | Refusal]:
+    try:
+        for content, name in archive.files(stream):
+            try:
+                yield from (replace(record, file=name) for record in _read_file(content, name))
+            except EmptyFile:
+                continue  # That of an annotator who has confirmed nothing.
+            except UnreadableFile as error:
+                raise UnreadableFile(f"{name}: {error}") from error
+    except archive.DAMAGE as error:
+        raise UnreadableFile(
+            "The file is a zip archive or an Excel workbook, and is cut short or damaged."
+        ) from error

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any
 
-from crawler.files import squad
+from crawler.files import doccano, label_studio, squad
 from crawler.files.fields import build_paper, respell
 from crawler.files.json_cursor import Cursor
 from crawler.files.source import HEAD_CHARS, Source, too_large
@@ -18,6 +18,8 @@ _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
 _MAY_HOLD_PAPERS = re.compile(r"^\[|[\[,]\s*\{|\[\s*\]")
 # A list under another name counts only if it opens with a paper.
 _LIST_NAMES = ("data", "papers", "records", "items", "results")
+# Each has `recognises(fields)` and `read(fields, line, entry)`.
+_TOOLS = (label_studio, doccano)
 
 
 def recognises(source: Source) -> bool:
@@ -56,7 +58,8 @@ def _read_record(text: str, line: int, entry: int = 0) -> PaperRecord | Refusal:
             raise BadRecord(f"A paper must be a JSON object, not {show(fields)}.")
         if float in map(type, fields.values()):
             fields = _with_literal_ids(fields, text)
-        return build_paper(fields, line, entry)
+        read = next((tool.read for tool in _TOOLS if tool.recognises(fields)), build_paper)
+        return read(fields, line, entry)
     except BadRecord as error:
         return Refusal(line, str(error), entry)
 
@@ -120,7 +123,8 @@ def _read_item(cursor: Cursor, entries: Iterator[int]) -> Iterator[PaperRecord |
 
 
 def _is_item(value: object) -> bool:
-    return _is_paper(value) or squad.is_article(value)
+    is_from_tool = isinstance(value, dict) and any(tool.recognises(value) for tool in _TOOLS)
+    return is_from_tool or _is_paper(value) or squad.is_article(value)
 
 
 def _is_paper(value: object) -> bool:

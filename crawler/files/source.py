@@ -17,12 +17,13 @@ SAVE_AS_UTF8 = 'Save the file as UTF-8 (in Excel: "CSV UTF-8").'
 HEAD_CHARS = 1_000_000
 # No valid text decodes to a lone surrogate, so one can stand for bytes that are not valid.
 BAD_BYTES = "\udcff"
+ZIP = b"PK\x03\x04"
 
 _CHUNK_BYTES = 1 << 16
 _GZIP = b"\x1f\x8b"
 _OTHER_KINDS = {
     b"%PDF-": "a PDF. Import a list of abstracts as CSV or JSON instead",
-    b"PK\x03\x04": "an Excel workbook or a zip archive. Save it as CSV UTF-8, or unpack it",
+    ZIP: "a zip archive that is packed again. Unpack it",
     b"\xd0\xcf\x11\xe0": "an Excel or Word document. Save it as CSV UTF-8",
     b"PAR1\x15": "a Parquet table. Save it as JSONL or CSV",
     b"BZh9": "packed with bzip2. Unpack it, or use gzip",
@@ -36,6 +37,10 @@ _MARK_BAD_BYTES = "paperlight.mark"
 codecs.register_error(
     _MARK_BAD_BYTES, lambda error: (BAD_BYTES, cast(UnicodeDecodeError, error).end)
 )
+
+
+class EmptyFile(UnreadableFile):
+    """In a zip, that is no fault."""
 
 
 class Source:
@@ -58,7 +63,7 @@ class Source:
             self._damage = error  # The records before the damage still count.
         self._rest = rest
         if not self.head or (self.head.isspace() and len(self.head) < HEAD_CHARS):
-            raise UnreadableFile("The file is empty.")
+            raise EmptyFile("The file is empty.")
         if self.head.count("\0", 0, 1000) > min(len(self.head), 1000) // 4:
             raise UnreadableFile(f"Line 1 is full of NUL bytes and is not text. {SAVE_AS_UTF8}")
 
@@ -104,7 +109,7 @@ def _unpack(stream: BinaryIO) -> Iterator[bytes]:
             if not size:
                 _refuse_other_kinds(chunk)
             size += len(chunk)
-            _refuse_excess(size, stream.tell() - start)
+            refuse_excess(size, stream.tell() - start)
             yield chunk
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise UnreadableFile(
@@ -120,7 +125,7 @@ def _refuse_other_kinds(start: bytes) -> None:
         raise UnreadableFile("The file is a tar archive. Unpack it and import the files in it.")
 
 
-def _refuse_excess(unpacked: int, packed: int) -> None:
+def refuse_excess(unpacked: int, packed: int) -> None:
     if unpacked > limits.MAX_UNPACKED_BYTES:
         raise UnreadableFile(
             f"The file holds more than {limits.MAX_UNPACKED_BYTES:,} bytes. Split it."

@@ -16,6 +16,12 @@ from crawler.records import PaperRecord, Refusal, UnreadableFile
 
 _QUOTING = "Put such a cell in double quotes, and double each quote inside it."
 _LONGEST_NAME = 40  # A longer cell is prose, which may also list "title, abstract, year".
+# Read as a list of papers, a table with these columns would lose its answers without a word.
+_TABLES_OF_SPANS = {
+    ("question", "start", "end"): "a table of answers, as Paperlight exports for spreadsheets."
+    " Import the JSONL export instead, which has everything",
+    ("annotator", "annotationid"): "Label Studio's CSV export. Import its JSON export instead",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +61,7 @@ def _find_header(source: Source) -> Header:
         max((_as_header(line, text, each) for each in delimiters), key=_fit)
         for line, text in enumerate(lines, 1)
     ]
+    _refuse_tables_of_spans(rows)
     if header := _choose_header(rows):
         return header
     names = max(rows[:5], key=lambda row: len(row.columns)).names
@@ -63,6 +70,13 @@ def _find_header(source: Source) -> Header:
         f'The file is not JSON, and as a table it has no "abstract" column, only {show(names)}. '
         + remedy
     )
+
+
+def _refuse_tables_of_spans(rows: list[Header]) -> None:
+    for row in rows:
+        for columns, kind in _TABLES_OF_SPANS.items():
+            if set(columns) <= set(map(plain_name, row.names)):
+                raise UnreadableFile(f"The file is {kind}.")
 
 
 def _choose_header(rows: list[Header]) -> Header | None:

@@ -15,6 +15,7 @@ PAGES, API = "projects/<slug:slug>/", "api/v1/projects/<slug:slug>/"
 ASSIGNMENT = "api/v1/assignments/<int:assignment_id>/"
 STUDY = "studies/<int:study_id>/"
 PARTICIPANT = STUDY + "participants/<int:participant_id>/"
+RELEASE = {"name": "v1", "include": "consensus"}
 ROLES = ["visitor", "outsider", "worker", "reviewer", "manager"]
 # The least role that each route lets in, and its methods.
 ROUTES = {
@@ -31,6 +32,9 @@ ROUTES = {
     PAGES + "papers/<int:number>/": "reviewer GET",
     PAGES + "review/": "reviewer GET",
     PAGES + "review/<int:number>/": "reviewer GET",
+    PAGES + "review/bulk/": "manager GET POST",
+    PAGES + "review/bulk/<int:batch_id>/undo/": "manager POST",
+    PAGES + "review/bulk/<int:batch_id>/audit/": "manager POST",
     PAGES + "statistics/": "reviewer GET",
     PAGES + "settings/": "manager GET POST",
     PAGES + "delete/": "manager POST",
@@ -38,10 +42,15 @@ ROUTES = {
     PAGES + "people/change/": "manager POST",
     PAGES + "invitations/<int:invitation_id>/revoke/": "manager POST",
     PAGES + "import/": "manager GET POST",
-    PAGES + "import/<int:job_id>/": "manager GET",
+    PAGES + "import/<int:job_id>/": "manager GET POST",
+    PAGES + "label-studio-config/": "manager GET",
     PAGES + "export/": "manager GET POST",
     PAGES + "exports/<int:export_id>/": "manager GET",
     PAGES + "exports/<int:export_id>/file/": "manager GET",
+    PAGES + "releases/": "manager GET POST",
+    PAGES + "releases/<str:release_name>/": "manager GET",
+    PAGES + "releases/<str:release_name>/file/": "manager GET",
+    PAGES + "releases/<str:release_name>/act/": "manager POST",
     PAGES + "models/": "manager GET POST",
     PAGES + "models/<int:version>/": "manager GET",
     PAGES + "models/<int:version>/pin/": "manager POST",
@@ -80,11 +89,22 @@ ROUTES = {
     API + "papers/<int:number>/": "reviewer GET",
     API + "review/next/": "reviewer POST",
     API + "review/<int:number>/": "reviewer GET POST",
+    API + "review/<int:number>/accept/": "reviewer POST",
+    API + "review/bulk/": "manager GET POST",
+    API + "review/bulk/<int:batch_id>/undo/": "manager POST",
+    API + "review/bulk/<int:batch_id>/audit/": "manager POST",
     API + "statistics/": "reviewer GET",
     API + "import/": "manager POST",
+    API + "import/<int:job_id>/": "manager POST",
+    API + "label-studio-config/": "manager GET",
     API + "export/": "manager GET",
     API + "exports/": "manager POST",
     API + "exports/<int:export_id>/file/": "manager GET",
+    API + "releases/": "manager GET POST",
+    API + "releases/<str:release_name>/": "manager GET",
+    API + "releases/<str:release_name>/file/": "manager GET",
+    API + "releases/<str:release_name>/verify/": "manager POST",
+    API + "releases/<str:release_name>/cancel/": "manager POST",
     API + "models/": "manager GET",
     API + "train/": "manager POST",
     API + "jobs/<int:job_id>/": "manager GET",
@@ -133,6 +153,8 @@ def populate(team):
         "version": 1,
         "slug": team.project.slug,
         "job_id": job_id,
+        "batch_id": team.project.batches.create(threshold=1, audit_papers=20).pk,
+        "release_name": team.manager.post("releases/", RELEASE).json()["name"],
         "export_id": team.manager.post("exports/").json()["id"],
         "assignment_id": task["id"],
         "number": team.reviewer.next_to_review()["number"],
@@ -186,7 +208,7 @@ def test_a_manager_elsewhere_is_an_outsider_here(team):
 def test_our_projects_address_opens_nothing_of_another_project(team):
     foreign = populate(Team("elsewhere")) | {"slug": "lark"}
     for route, rule in ROUTES.items():
-        for method in rule.split()[1:] if re.search("study_id|number|job_id|export_id", route) else ():
+        for method in rule.split()[1:] if re.search("study_id|number|batch_id|job_id|export_id|release_name", route) else ():
             assert not is_let_in(team.manager, method, route, foreign), (method, route)
     assert not is_let_in(team.ann, "GET", PAGES + "work/<int:assignment_id>/", foreign)
     team.manager.browser.post(f"/projects/lark/invitations/{foreign['invitation_id']}/revoke/")

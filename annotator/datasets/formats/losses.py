@@ -7,8 +7,10 @@ from enum import StrEnum
 class Loss(StrEnum):
     WIDENED = "Spans widened to whole tokens"
     JOINED = "Spans joined to an overlapping span of the same answer"
-    DROPPED = "Spans left out"
-    WITHOUT_SPAN = "Answers with no span, for which the format has no place"
+    SHIFTED = (
+        "Spans after an emoji or the like, which are right in the file but which doccano draws"
+        " too far left"
+    )
 
 
 class Losses:
@@ -18,9 +20,9 @@ class Losses:
         self.counts: Counter[Loss] = Counter()
         self._first: dict[Loss, str] = {}
 
-    def add(self, loss: Loss, example: str) -> None:
+    def add(self, loss: Loss, paper: str, quote: str) -> None:
         self.counts[loss] += 1
-        self._first.setdefault(loss, example)
+        self._first.setdefault(loss, f"{quote!r:.80} in {paper}")
 
     def notes(self) -> list[str]:
         """One sentence for each kind of loss; none if the file holds everything exactly."""
