@@ -88,6 +88,9 @@ def _parse_annotation(
 
 def _parse_provenance(data: dict[str, Any]) -> dict[str, dict[str, Any]]:
     provenance = data.get("provenance") or {}
+    if isinstance(provenance, list):  # A release lists them, with every field present.
+        listed = map(_without_blanks, objects(data, "provenance"))
+        provenance = {str(origin.pop("question", "")): origin for origin in listed}
     if not isinstance(provenance, dict) or not all(
         isinstance(origin, dict) for origin in provenance.values()
     ):
@@ -95,3 +98,9 @@ def _parse_provenance(data: dict[str, Any]) -> dict[str, dict[str, Any]]:
     for origin in provenance.values():
         objects(origin, "sources")
     return provenance
+
+
+def _without_blanks(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: _without_blanks(v) for k, v in value.items() if v is not None and v is not False}
+    return list(map(_without_blanks, value)) if isinstance(value, list) else value

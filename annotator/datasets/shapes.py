@@ -34,7 +34,7 @@ _LARGEST_INT = 2**31 - 1
 
 
 def conform(value: Any, shape: Any, *, fill: bool) -> Any:
-    """Drops what `shape` lacks, or has another type for. With `fill`, what is absent is null."""
+    """Drops what `shape` lacks, or has another type for. `fill` gives every field a value."""
     if isinstance(shape, dict):
         if not isinstance(value, dict):
             return None
@@ -45,6 +45,8 @@ def conform(value: Any, shape: Any, *, fill: bool) -> Any:
             return [] if fill else None
         items = (conform(item, shape[0], fill=fill) for item in value)
         return [item for item in items if item is not None]
+    if shape is bool and fill:
+        return value is True
     if isinstance(shape, EnumType):
         return value if value in list(shape) else None
     if type(value) is int and shape in (int, float):

@@ -23,10 +23,12 @@ HANDLERS: dict[str, str] = {
     JobKind.IMPORT: "annotator.papers.importing:run_import",
     JobKind.EXPORT: "annotator.datasets.exporting:run_export",
     JobKind.RELEASE: "annotator.datasets.releases.building:run_release",
+    JobKind.SET_ASIDE: "annotator.crowd.setting_aside:run_setting_aside",
     JobKind.SUGGEST: "annotator.learning.suggesting:run_suggesting",
     JobKind.ORDER: "annotator.learning.ordering:run_ordering",
     JobKind.AGREEMENT: "annotator.dashboard.counting:run_census",
     JobKind.CURVE: "annotator.dashboard.curve:run_curve",
+    JobKind.ACCEPT: "annotator.review.bulk:run_batch",
     JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",
 }

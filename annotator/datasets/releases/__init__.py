@@ -1,0 +1,1 @@
+"""Named, frozen datasets to publish."""
