@@ -11,6 +11,24 @@ from modeling.questionnaire import PROPOSES, Questionnaire
 from modeling.resolution import Resolution, implied_ticks, sources_of
 
 
+def confident_parts(
+    best: Resolution, contributions: Sequence[Contribution], threshold: float
+) -> list[str]:
+    """What bulk accept takes of one paper.
+
+    The checkbox goes with the last of the answers, if no worker saw it otherwise.
+    """
+    unvalidated = [key for key in best.labels.answers if not best.is_validated(key)]
+    keys = [key for key in unvalidated if (best.confidence(key) or 0) >= threshold]
+    is_unanimous = all(
+        each.labels.ticks.items() <= best.labels.ticks.items()
+        for each in contributions
+        if not (each.set_aside or each.is_consensus)
+    )
+    is_open = PROPOSES in best.provenance and not best.is_validated(PROPOSES)
+    return [PROPOSES, *keys] if keys == unvalidated and is_open and is_unanimous else keys
+
+
 def freeze_in_bulk(
     best: Resolution, keys: Collection[str], questionnaire: Questionnaire, at: str
 ) -> Contribution:

@@ -29,6 +29,7 @@ HANDLERS: dict[str, str] = {
     JobKind.AGREEMENT: "annotator.dashboard.counting:run_census",
     JobKind.CURVE: "annotator.dashboard.curve:run_curve",
     JobKind.ACCEPT: "annotator.review.bulk:run_batch",
+    JobKind.CONSENSUS: "annotator.consensus.refitting:run_consensus",
     JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",
 }

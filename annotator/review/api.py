@@ -10,10 +10,11 @@ from rest_framework.response import Response
 
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
-from annotator.review.actions import record_verdicts
-from annotator.review.queue import next_to_review, review_payload
+from annotator.review.actions import accept_consensus, record_verdicts
+from annotator.review.payloads import review_payload
+from annotator.review.queue import next_to_review
 from annotator.web.json import body
-from modeling.contributions import Ruling
+from modeling.contributions import GIVEN_BY_HAND
 
 
 class ReviewNextSerializer(serializers.Serializer[None]):
@@ -22,10 +23,11 @@ class ReviewNextSerializer(serializers.Serializer[None]):
     )
 
 
+_TOKEN = "The `token` of the consensus that you were shown."
 _VERDICT: dict[str, Any] = {
-    "annotation": serializers.IntegerField(),
+    "annotation": serializers.IntegerField(required=False, help_text="None for the consensus."),
     "question": serializers.CharField(help_text="A question's key, or `proposes`."),
-    "verdict": serializers.ChoiceField(list(Ruling)),
+    "verdict": serializers.ChoiceField(GIVEN_BY_HAND),
     "reason": serializers.CharField(required=False),
     "correction": serializers.JSONField(required=False, help_text="`{proposes}` or `{answers}`."),
 }
@@ -38,7 +40,7 @@ _VERDICT: dict[str, Any] = {
 )
 @api_view(["POST"])
 def next_paper(request: Request, slug: str) -> Response:
-    """The next paper to review, with every annotation and its flags. 204 when none waits."""
+    """The next paper to review, with its consensus and every annotation. 204 when none waits."""
     seat = take_seat(request, slug, Role.REVIEWER)
     wanted = ReviewNextSerializer(data=body(request))
     wanted.is_valid(raise_exception=True)
@@ -51,7 +53,11 @@ def next_paper(request: Request, slug: str) -> Response:
     methods=["POST"],
     operation_id="review",
     request=inline_serializer(
-        "Verdicts", {"verdicts": inline_serializer("Verdict", _VERDICT, many=True)}
+        "Verdicts",
+        {
+            "verdicts": inline_serializer("Verdict", _VERDICT, many=True),
+            "consensus": serializers.CharField(required=False, help_text=_TOKEN),
+        },
     ),
     responses=OpenApiTypes.OBJECT,
 )
@@ -62,3 +68,15 @@ def review(request: Request, slug: str, number: int) -> Response:
     if request.method == "POST":
         return Response({"state": record_verdicts(seat, number, body(request)).state})
     return Response(review_payload(seat, get_object_or_404(seat.project.papers, pk=number)))
+
+
+@extend_schema(
+    operation_id="accept_consensus",
+    request=inline_serializer("Acceptance", {"consensus": serializers.CharField(help_text=_TOKEN)}),
+    responses=OpenApiTypes.OBJECT,
+)
+@api_view(["POST"])
+def accept(request: Request, slug: str, number: int) -> Response:
+    """Validates a paper's consensus, exactly as it was shown."""
+    seat = take_seat(request, slug, Role.REVIEWER)
+    return Response({"state": accept_consensus(seat, number, body(request).get("consensus")).state})
