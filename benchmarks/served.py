@@ -60,10 +60,10 @@ def run(*arguments: object, label: str = "") -> str:
 
 
 @contextmanager
-def installation(retrain_after: int) -> Iterator[Path]:
+def installation(retrain_after: int, *options: object) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         os.environ.update(PAPERLIGHT_HOME=folder, DATABASE_URL="", CELERY_BROKER_URL="")
-        run("project", "create", "bench", "--retrain-after", retrain_after)
+        run("project", "create", "bench", "--retrain-after", retrain_after, *options)
         yield Path(folder)
 
 
