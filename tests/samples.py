@@ -32,6 +32,17 @@ def papers(count):
     return [{"id": f"p{number}", "abstract": TEXT} for number in range(count)]
 
 
+def crowded(key, **quotes):
+    """A paper on which each named worker marked a `problem`, and left the rest unanswered."""
+    workers = [{"worker": name, **submission(problem=quote)} for name, quote in quotes.items()]
+    return {"id": key, "abstract": TEXT, "annotations": workers}
+
+
+def correction(question, *quotes):
+    fixed = {"answers": [answer(question, *quotes)]}
+    return {"question": question, "verdict": "corrected", "correction": fixed}
+
+
 def quoted(labels):
     """The quotes of each question that has spans."""
     answers = labels.get("answers", [])

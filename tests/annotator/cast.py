@@ -65,6 +65,14 @@ class Person:
         response = self.post("review/next/")
         return response.json() if response.status_code == 200 else None
 
+    def accept(self, review):
+        token = review["consensus"]["token"]
+        return self.post(f"review/{review['number']}/accept/", {"consensus": token})
+
+    def judge_consensus(self, review, *verdicts):
+        body = {"consensus": review["consensus"]["token"], "verdicts": list(verdicts)}
+        return self.post(f"review/{review['number']}/", body)
+
     def judge(self, review, annotation=0, **verdicts):
         """Each verdict is a name, or the fields of one. Whatever is not named is accepted."""
         judged = review["annotations"][annotation]

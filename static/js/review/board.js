@@ -1,7 +1,8 @@
-import { bare, withSpan } from "../text/passage.js";
-import { PROPOSES, typeName } from "../workspace/names.js";
+import { withSpan } from "../text/passage.js";
+import { PROPOSES } from "../workspace/names.js";
 import { ticksToSend, typesSeen, typesToShow } from "../workspace/questionnaire.js";
 import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
+import { sharedEntries } from "./entries.js";
 
 /**
  * Every worker's answers to one paper, and the reviewer's decisions on them.
@@ -11,19 +12,39 @@ import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
  * only the reviewer's correction of the checkbox opens.
  */
 export class Board extends Undoable {
-  constructor(questionnaire, annotations) {
+  constructor(questionnaire, task) {
     super();
+    const { annotations } = (this.task = task);
     this.types = typesToShow(questionnaire, annotations.flatMap(typesSeen));
     this.typeWording = questionnaire.type_wording;
     this.questions = new Map(questionnaire.questions.map((question) => [question.key, question]));
-    this.all = [PROPOSES, ...this.questions.keys()].flatMap((key) => entriesFor(key, annotations));
+    this.all = [PROPOSES, ...this.questions.keys()].flatMap((key) => this.entriesFor(key));
     this.all.forEach((entry, id) => (entry.id = id));
     this.state = { decisions: new Map(), active: null, focus: 0 };
     this.goTo(this.undecided[0] ?? null);
   }
 
+  entriesFor(key) {
+    return sharedEntries(key, this.task.annotations);
+  }
+
+  /** Those that the ticks leave in view. The server deals with the answers behind an empty box. */
   get entries() {
-    return this.all.filter((entry) => entry.value || this.#isOpenedByCorrection(entry));
+    const ticks = this.all.filter(({ key }) => key === PROPOSES);
+    const answered = new Set(this.all.filter(({ value }) => value).map(({ key }) => key));
+    return this.all.filter((entry) => {
+      const { when, retired } = this.questions.get(entry.key) ?? {};
+      if (when && this.isUnticked(when, ticks)) return false;
+      if (entry.value || entry.standing) return true;
+      const opens = (other) =>
+        !other.value?.proposes.includes(when) && this.valueOf(other)?.proposes.includes(when);
+      return !retired && (answered.has(entry.key) ? entry.isConsensus : ticks.some(opens));
+    });
+  }
+
+  isUnticked(type, ticks) {
+    const changed = ticks.flatMap(({ id }) => this.state.decisions.get(id)?.value ?? []);
+    return changed.length > 0 && !changed.some(({ proposes }) => proposes.includes(type));
   }
 
   get active() {
@@ -31,7 +52,7 @@ export class Board extends Undoable {
   }
 
   get undecided() {
-    return this.entries.filter((entry) => this.#isUndecided(entry));
+    return this.entries.filter((entry) => this.isUndecided(entry));
   }
 
   get focusedSpan() {
@@ -46,18 +67,12 @@ export class Board extends Undoable {
     return this.decisionOn(entry)?.value ?? entry.value;
   }
 
-  #isUndecided(entry) {
+  isUndecided(entry) {
     return !entry.own && !this.decisionOn(entry);
   }
 
-  #isOpenedByCorrection(entry) {
-    const { when, retired } = this.questions.get(entry.key);
-    const isAnswered = this.all.some((other) => other.key === entry.key && other.value);
-    const ticks = this.all.filter((other) => other.key === PROPOSES);
-    const opens = (other) =>
-      !other.value.proposes.includes(when) && this.valueOf(other).proposes.includes(when);
-    return Boolean(entry.standing) || (!isAnswered && !retired && ticks.some(opens));
-  }
+  /** Goes to the entry that an edit would change. */
+  startEditing() {}
 
   goTo(entry, focus = 0) {
     Object.assign(this.state, { active: entry?.id ?? null, focus });
@@ -73,13 +88,13 @@ export class Board extends Undoable {
     this.state.focus = (this.state.focus + 1) % this.valueOf(this.active).spans.length;
   }
 
-  #moveOn() {
-    this.goTo(nextAfter(this.entries, this.active, (entry) => this.#isUndecided(entry)));
+  moveOn() {
+    this.goTo(nextAfter(this.entries, this.active, (entry) => this.isUndecided(entry)));
   }
 
   /** Accepts the answer as it stands, which keeps a correction, and moves on. */
   accept() {
-    if (this.decisionOn(this.active)?.verdict === "corrected") return this.#moveOn();
+    if (this.decisionOn(this.active)?.verdict === "corrected") return this.moveOn();
     if (!this.active.value) return "Highlight the answer, or choose “No answer” (N).";
     this.decide("accepted");
   }
@@ -87,7 +102,7 @@ export class Board extends Undoable {
   decide(verdict, reason) {
     this.change(({ decisions }) => {
       decisions.set(this.active.id, { verdict, reason });
-      this.#moveOn();
+      this.moveOn();
     });
   }
 
@@ -136,19 +151,10 @@ export class Board extends Undoable {
     if (this.active.key !== PROPOSES) this.#correct({ status, spans: [] });
   }
 
-  /** Unticking a type rejects the answers that depended on it, and ticking it again undoes that. */
   toggleTick(type) {
     if (this.active.key !== PROPOSES) return;
-    const before = this.valueOf(this.active).proposes;
+    const before = this.valueOf(this.active)?.proposes ?? [];
     this.#correct({ proposes: this.types.filter((t) => before.includes(t) !== (t === type)) });
-    const reason = `The paper proposes no ${typeName(this, type)}`;
-    for (const entry of this.entries) {
-      if (this.questions.get(entry.key)?.when !== type) continue;
-      const { decisions } = this.state;
-      if (!before.includes(type)) {
-        if (decisions.get(entry.id)?.reason === reason) decisions.delete(entry.id);
-      } else if (!entry.own) decisions.set(entry.id, { verdict: "rejected", reason });
-    }
   }
 
   toVerdicts() {
@@ -168,36 +174,4 @@ export class Board extends Undoable {
       }));
     });
   }
-}
-
-function valueIn(labels, key) {
-  if (key === PROPOSES) {
-    return labels.proposes.length || labels.not_proposed ? { proposes: labels.proposes } : null;
-  }
-  const answer = labels.answers.find(({ question }) => question === key);
-  return answer ? { status: answer.status, spans: answer.spans.map(bare) } : null;
-}
-
-function entriesFor(key, annotations) {
-  const entries = new Map();
-  const judgeable = annotations.find(({ own }) => !own);
-  for (const annotation of annotations) {
-    const { own, imported } = annotation;
-    const value = valueIn(annotation, key);
-    const given = annotation.verdicts?.findLast(({ question }) => question === key);
-    // One annotation stands by to carry the reviewer's answer to a question that nobody had.
-    if (!value && !given && (key === PROPOSES || annotation !== judgeable)) continue;
-    const standing = given && {
-      ...given,
-      value: given.correction && valueIn(given.correction, key),
-    };
-    const likeness = JSON.stringify([value, own, imported, standing?.verdict, standing?.value]);
-    if (!entries.has(likeness)) {
-      entries.set(likeness, { key, value, own, imported, standing, authors: [], flags: [] });
-    }
-    const entry = entries.get(likeness);
-    entry.authors.push(annotation);
-    entry.flags = [...new Set([...entry.flags, ...(annotation.flags[key] ?? [])])];
-  }
-  return [...entries.values()];
 }

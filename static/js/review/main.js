@@ -1,7 +1,7 @@
 // The review page: joins the board, the text, the list of answers and the server.
 import { call } from "../api.js";
 import { byId, pageData } from "../dom.js";
-import { questionColours, shortName } from "../palette.js";
+import { questionColours } from "../palette.js";
 import { Highlighter } from "../text/highlighter.js";
 import { Passage } from "../text/passage.js";
 import { bindControls } from "../workspace/keys.js";
@@ -10,7 +10,9 @@ import * as page from "../workspace/page.js";
 import { reloadIfEdited, wasEdited } from "../workspace/questionnaire.js";
 import { askReason } from "../workspace/reason.js";
 import { Board } from "./board.js";
-import { authorNames, drawQuestions } from "./panel.js";
+import { ConsensusBoard, hasConsensus } from "./consensus.js";
+import { marksOf, speaker } from "./marks.js";
+import { drawQuestions } from "./panel.js";
 
 const REASONS = [
   "Does not answer the question",
@@ -28,7 +30,7 @@ let waiting = config.waiting;
 let task, board, passage, isSending;
 
 const highlighter = new Highlighter(byId("passage"), {
-  select: (span) => judge(() => board.mark(span)),
+  select: (span) => edit(() => board.mark(span)),
   resize: (span) => judge(() => board.resize(span)),
   pick: ({ entry, index }) => move(() => board.goTo(entry, index)),
   say: page.say,
@@ -41,18 +43,28 @@ const actions = {
   nextSpan: () => move(() => board.focusNextSpan()),
   moveEdge(edge, step) {
     const span = board.focusedSpan;
-    if (span) judge(() => board.resize(passage.withEdgeMoved(span, edge, step)));
+    if (span && !board.active.consensus)
+      judge(() => board.resize(passage.withEdgeMoved(span, edge, step)));
   },
-  remove: () => judge(() => board.remove()),
+  remove: () => board.active?.consensus || judge(() => board.remove()),
   removeSpan: (index) => judge(() => board.remove(index)),
-  setStatus: (status) => judge(() => board.setStatus(status)),
-  toggleTick: (index) => board.types[index] && judge(() => board.toggleTick(board.types[index])),
-  reject: () => decideWithReason("rejected", "Why is this answer rejected?", REASONS),
+  setStatus: (status) => edit(() => board.setStatus(status)),
+  toggleTick: (index) => board.types[index] && edit(() => board.toggleTick(board.types[index])),
+  reject() {
+    const what = board.active?.isConsensus ? "are all of these answers" : "is this answer";
+    decideWithReason("rejected", `Why ${what} rejected?`, REASONS);
+  },
   sendBack() {
-    if (board.active?.imported) page.toast("An imported answer has no worker to go back to.");
+    if (board.active?.isConsensus) page.toast("Choose the worker to send it back to (J).");
+    else if (board.active?.imported) page.toast("An imported answer has no worker to go back to.");
     else decideWithReason("returned", "What should the worker look at?", RETURN_REASONS);
   },
   acceptUnflagged: () => move(() => board.acceptUnflagged()),
+  validate() {
+    if (isSending || !(board instanceof ConsensusBoard)) return;
+    if (board.undecided.length) actions.acceptUnflagged();
+    save();
+  },
   undo: () => move(() => board.undo()),
   redo: () => move(() => board.redo()),
   finish: save,
@@ -76,44 +88,28 @@ function judge(action) {
   else move(action);
 }
 
+const edit = (action) => judge(() => (board.startEditing(), action()));
+
 async function decideWithReason(verdict, heading, choices) {
   if (!board.active?.value || board.active.own) return;
   const reason = await askReason(heading, choices);
   if (reason) judge(() => board.decide(verdict, reason));
 }
 
-function marks() {
-  const { active } = board;
-  return board.entries.flatMap((entry) => {
-    const isCompared = entry.key === active?.key;
-    const verdict = board.decisionOn(entry)?.verdict;
-    const author = verdict === "corrected" ? "correction" : authorNames(entry);
-    return (board.valueOf(entry)?.spans ?? []).map((span, index) => ({
-      ...span,
-      entry,
-      index,
-      colour: colours.get(entry.key),
-      label: isCompared ? author : shortName(entry.key),
-      active: entry === active,
-      // Tints would pile up where many workers agree, and hide the answer in hand.
-      kind: isCompared && entry !== active && "rival",
-      faded: verdict === "rejected" || verdict === "returned",
-      focused: entry === active && !entry.own && index === board.state.focus,
-    }));
-  });
-}
-
 function draw() {
-  const { active, entries, undecided } = board;
-  highlighter.show(marks(), colours.get(active?.key) ?? "colour-none");
+  const { active, undecided } = board;
+  const steps = board.entries.filter(({ consensus }) => !consensus);
+  highlighter.show(marksOf(board, colours), colours.get(active?.key) ?? "colour-none");
   page.showSteps(drawQuestions({ board, passage, colours }, actions));
   if (active) {
-    const count = `${entries.indexOf(active) + 1} of ${entries.length}`;
+    const count = `${steps.indexOf(active.consensus ?? active) + 1} of ${steps.length}`;
     page.showPrompt(colours.get(active.key), count, questionText(board, active.key));
   } else page.showPrompt(null, "All decided", "Ready to save (Enter).");
   highlighter.reveal(".active.focused", ".active");
-  page.say(board.focusedSpan ? `${authorNames(active)}: ${passage.quote(board.focusedSpan)}` : "");
-  byId("progress").value = 1 - undecided.length / Math.max(1, entries.length);
+  page.say(
+    board.focusedSpan ? `${speaker(board, active)}: ${passage.quote(board.focusedSpan)}` : "",
+  );
+  byId("progress").value = 1 - undecided.length / Math.max(1, steps.length);
   byId("finish").classList.toggle("primary", !undecided.length);
   byId("undo").disabled = !board.canUndo;
 }
@@ -122,12 +118,14 @@ function open(next) {
   task = next;
   page.clearProblem();
   byId("tally").textContent = `${Math.max(waiting, 0).toLocaleString("en")} waiting`;
-  board = task && new Board(config.questionnaire, task.annotations);
+  board = task && new (hasConsensus(task) ? ConsensusBoard : Board)(config.questionnaire, task);
   if (!task) return page.showScreen("finished");
+  document.body.classList.toggle("with-consensus", hasConsensus(task));
+  byId("audit").hidden = !task.consensus?.audit;
   passage = new Passage(task);
   page.showPaper(task.paper);
   highlighter.load(passage);
-  highlighter.makeRoomFor(marks());
+  highlighter.makeRoomFor(marksOf(board, colours));
   draw();
 }
 
@@ -157,8 +155,10 @@ function save() {
 /** Stores the decisions made so far, and goes on. */
 function send() {
   const verdicts = board.toVerdicts();
+  const consensus = task.consensus?.token;
   exchange(async () => {
-    if (verdicts.length) await call("POST", `${reviewPath}${task.number}/`, { verdicts });
+    if (verdicts.length)
+      await call("POST", `${reviewPath}${task.number}/`, { verdicts, consensus });
     if (config.paper) {
       board = null;
       return location.assign(`/projects/${config.project}/papers/${config.paper}/`);
@@ -180,6 +180,7 @@ function start() {
 bindControls(highlighter, actions, {
   a: () => judge(() => board.accept()),
   "Shift+a": actions.acceptUnflagged,
+  v: actions.validate,
   r: actions.reject,
   b: actions.sendBack,
 });

@@ -8,9 +8,8 @@ import {
   typeNames,
 } from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
-
-export const authorNames = ({ authors, value }) =>
-  value ? authors.map(({ worker }) => worker || "imported").join(", ") : "Not asked of any worker";
+import { drawColumnHeads, drawComparison, drawConsensusHead } from "./comparison.js";
+import { authorNames } from "./entries.js";
 
 export function drawQuestions(view, actions) {
   const groups = Map.groupBy(view.board.entries, ({ key }) => key);
@@ -19,42 +18,71 @@ export function drawQuestions(view, actions) {
       "li",
       { class: classes("question", view.colours.get(key)), "data-key": key },
       el("h2", {}, questionText(view.board, key)),
-      entries.map((entry) => drawEntry(entry, view, actions)),
+      drawEntries(entries, view, actions),
     ),
   );
 }
 
+/** The workers behind a consensus are listed only for the question in hand. */
+function drawEntries(entries, view, actions) {
+  const draw = (entry) => drawEntry(entry, view, actions);
+  const [first, ...workers] = entries;
+  if (!first.isConsensus) return entries.map(draw);
+  if (first.key !== view.board.active?.key || !workers.length) return draw(first);
+  return [draw(first), drawColumnHeads(first), ...workers.map(draw)];
+}
+
+function drawHead(entry, view) {
+  if (entry.isConsensus) return drawConsensusHead(entry, view);
+  if (entry.consensus) return drawComparison(entry, view);
+  return [el("span", { class: "authors" }, authorNames(entry)), ...drawFlags(entry)];
+}
+
+const drawFlags = ({ flags }) =>
+  flags.map((flag) => el("span", { class: "chip warn" }, `⚑ ${flag}`));
+
 function drawEntry(entry, view, actions) {
   const isActive = entry === view.board.active;
   const decision = view.board.decisionOn(entry);
+  const isEditable = isActive && !entry.own && !entry.consensus;
   const heading = el(
     "button",
     { type: "button", class: "step-head", onclick: () => actions.goTo(entry) },
-    el("span", { class: "authors" }, authorNames(entry)),
-    entry.flags.map((flag) => el("span", { class: "chip warn" }, `⚑ ${flag}`)),
+    drawHead(entry, view),
     entry.own && el("span", { class: "chip" }, "Yours: for another reviewer"),
-    decision && el("span", { class: `chip ${decision.verdict}` }, VERDICT_NAMES[decision.verdict]),
+    decision && !entry.consensus && drawVerdict(decision),
   );
   return el(
     "div",
     {
-      class: classes("step", "entry", decision?.verdict),
+      class: classes("step", "entry", decision?.verdict, entry.consensus && "worker"),
       "aria-current": isActive && "step",
       onclick: ({ target }) => !isActive && !target.closest("button") && actions.goTo(entry),
     },
     heading,
-    el(
-      "div",
-      { class: "step-body" },
-      drawValue(entry, isActive && !entry.own, view, actions),
-      decision?.value &&
-        entry.value &&
-        el("p", { class: "guideline" }, `Was: ${inWords(entry.value, view)}`),
-      decision?.reason && el("p", { class: "guideline" }, decision.reason),
-      isActive && !entry.own && drawControls(entry, decision, actions),
-    ),
+    (isActive || !entry.consensus) &&
+      el(
+        "div",
+        { class: "step-body" },
+        entry.consensus &&
+          el("div", { class: "row" }, decision && drawVerdict(decision), drawFlags(entry)),
+        el(
+          "div",
+          { class: "value", tabindex: isActive && !isEditable && "0" },
+          drawValue(entry, isEditable, view, actions),
+        ),
+        decision?.value &&
+          entry.value &&
+          !entry.isConsensus &&
+          el("p", { class: "guideline" }, `Was: ${inWords(entry.value, view)}`),
+        decision?.reason && el("p", { class: "guideline" }, decision.reason),
+        isActive && !entry.own && drawControls(entry, decision, actions),
+      ),
   );
 }
+
+const drawVerdict = ({ verdict, name }) =>
+  el("span", { class: `chip ${verdict}` }, name ?? VERDICT_NAMES[verdict]);
 
 function inWords({ proposes, status, spans }, { board, passage }) {
   if (proposes) return typeNames(board, proposes) || "None of the types";
@@ -75,23 +103,28 @@ function drawValue(entry, isEditable, { board, passage }, actions) {
 }
 
 function drawControls(entry, decision, actions) {
-  const label = decision?.verdict === "corrected" ? "Keep correction" : "Accept";
+  let label = decision?.verdict === "corrected" ? "Keep correction" : "Accept";
+  if (entry.consensus) label = "Use this answer";
   const isTicks = entry.key === PROPOSES;
   return [
     el(
       "div",
       { class: "controls" },
       keyButton(label, "Enter", actions.confirm, { class: "primary" }),
-      entry.value && keyButton("Reject", "R", actions.reject),
-      entry.value && !entry.imported && keyButton("Send back", "B", actions.sendBack),
+      entry.value && keyButton(entry.isConsensus ? "Reject all" : "Reject", "R", actions.reject),
+      entry.value &&
+        !entry.imported &&
+        !entry.isConsensus &&
+        keyButton("Send back", "B", actions.sendBack),
       !entry.value && keyButton("No answer", "N", () => actions.setStatus("no_answer")),
     ),
-    el(
-      "p",
-      { class: "guideline" },
-      isTicks
-        ? "To correct it, change the ticks."
-        : "To correct it, highlight again or drag an edge.",
-    ),
+    !entry.consensus &&
+      el(
+        "p",
+        { class: "guideline" },
+        isTicks
+          ? "To correct it, change the ticks."
+          : "To correct it, highlight again or drag an edge.",
+      ),
   ];
 }
