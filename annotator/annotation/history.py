@@ -1,17 +1,21 @@
 """Past work, arranged for pages."""
 
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, Prefetch, QuerySet
 
-from annotator.annotation.leasing import own_assignments
+from annotator.annotation.leasing import own_assignments, why_no_paper
 from annotator.annotation.models import WORK, Annotation, Assignment, AssignmentState
 from annotator.annotation.settling import current_contributions
+from annotator.crowd.standing import Stage, standing_of
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat
 from modeling.labels import Labels
 from modeling.questionnaire import PROPOSES, Questionnaire
+
+RECENT_PAPERS = 200
 
 
 def work_summary(seat: Seat) -> dict[str, int]:
@@ -19,6 +23,23 @@ def work_summary(seat: Seat) -> dict[str, int]:
         own_assignments(seat).filter(used_as__in=WORK).values_list("state").annotate(Count("pk"))
     )
     return {state: found.get(state, 0) for state in AssignmentState.values}
+
+
+def own_progress(seat: Seat) -> dict[str, Any]:
+    stop = why_no_paper(seat)
+    return {
+        "stage": standing_of(seat.member).stage if seat.member else Stage.WORKING,
+        "stop": stop and asdict(stop),
+        "papers": work_summary(seat),
+    }
+
+
+def own_verdicts(seat: Seat) -> dict[str, int]:
+    """What reviewers made of the answers to their latest papers."""
+    counts: Counter[str] = Counter()
+    for assignment in own_work(seat)[:RECENT_PAPERS]:
+        counts.update(verdict_counts(assignment))
+    return dict(counts.most_common())
 
 
 def own_work(seat: Seat) -> QuerySet[Assignment]:
@@ -48,7 +69,8 @@ def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dic
         voices = [
             {
                 "worker": contribution.worker,
-                "says": _in_words(contribution.labels, key, text, questionnaire),
+                "says": in_words(contribution.labels, key, text, questionnaire),
+                "set_aside": contribution.set_aside,
                 "verdict": contribution.standing_verdicts.get(key),
                 "provenance": contribution.provenance.get(key, {}),
             }
@@ -56,13 +78,13 @@ def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dic
             if key in contribution.labels.parts
         ]
         if voices or key in best.labels.parts:
-            says = _in_words(best.labels, key, text, questionnaire)
+            says = in_words(best.labels, key, text, questionnaire)
             validated = best.is_validated(key)
             rows.append({"text": question, "says": says, "validated": validated, "voices": voices})
     return rows
 
 
-def _in_words(labels: Labels, key: str, text: str, questionnaire: Questionnaire) -> list[str]:
+def in_words(labels: Labels, key: str, text: str, questionnaire: Questionnaire) -> list[str]:
     if key not in labels.parts:
         return []
     if key == PROPOSES:

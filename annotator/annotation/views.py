@@ -3,7 +3,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
-from annotator.annotation.history import own_work, verdict_counts, work_summary
+from annotator.annotation.history import (
+    own_progress,
+    own_verdicts,
+    own_work,
+    verdict_counts,
+    work_summary,
+)
 from annotator.annotation.leasing import own_assignments
 from annotator.projects.access import take_seat
 
@@ -29,4 +35,5 @@ def my_work(request: HttpRequest, slug: str) -> HttpResponse:
     seat = take_seat(request, slug)
     page = Paginator(own_work(seat), 50).get_page(request.GET.get("page"))
     rows = [(assignment, verdict_counts(assignment)) for assignment in page]
-    return render(request, "annotation/my_work.html", {"seat": seat, "page": page, "rows": rows})
+    context = {"seat": seat, "page": page, "rows": rows, "verdicts": own_verdicts(seat)}
+    return render(request, "annotation/my_work.html", context | {"progress": own_progress(seat)})

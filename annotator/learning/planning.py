@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.annotation.models import BestAnswer
-from annotator.jobs.models import Job, JobKind, JobState, active_jobs, latest_job
+from annotator.jobs.models import TRAININGS, Job, JobKind, JobState, active_jobs, latest_job
 from annotator.jobs.queueing import cancel_jobs
 from annotator.learning.models import ModelVersion, Pretrained
 from annotator.learning.pretrained import configured, find_outage, usable
@@ -101,6 +101,16 @@ def follow_transformer(version: ModelVersion, job: Job) -> None:
 def replace_unloadable(project: Project) -> None:
     project.lock()
     if trains_by_itself(project) and refits(project) and not active_jobs(project, JobKind.REFIT):
+        refit_recipe(project).queue(Seat(project))
+
+
+@transaction.atomic
+def unlearn(project: Project) -> None:
+    """Answers that leave the training set count as nothing new, so no refit would follow."""
+    project.lock()
+    waiting = active_jobs(project, JobKind.REFIT).filter(state=JobState.QUEUED)
+    has_trained = project.jobs.filter(kind__in=TRAININGS).exists()
+    if has_trained and trains_by_itself(project) and refits(project) and not waiting:
         refit_recipe(project).queue(Seat(project))
 
 

@@ -9,8 +9,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.accounts.models import User
 from annotator.annotation.leasing import never_skipped, queue_for
-from annotator.annotation.models import Assignment, AssignmentState
+from annotator.annotation.models import WORK, Assignment, AssignmentState
+from annotator.crowd.dealing import check_queue
+from annotator.crowd.secrecy import answers_known_to
 from annotator.jobs.models import Job, JobKind, JobState, latest_job
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
@@ -19,15 +22,17 @@ from annotator.learning.models import ModelVersion, Pretrained, Suggestion, serv
 from annotator.learning.planning import replace_unloadable
 from annotator.learning.predicting import load_extractor
 from annotator.learning.pretrained import record_outage
-from annotator.papers.models import Paper
+from annotator.papers.models import Check, Paper
 from annotator.projects.access import Seat
 from annotator.projects.models import Project
+from modeling.decoys import without_answers
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Extractor, ModelUnavailable, Prediction
 
 # A job starts when one of the next LOW_WATER papers lacks suggestions, and fills HIGH_WATER.
 LOW_WATER = 50
 HIGH_WATER = 100
+GOLD_AHEAD = 3
 # Batches begin small and grow to about BATCH_SECONDS, so even a slow model serves the head first.
 FIRST_BATCH = 2
 BATCH_SECONDS = 1
@@ -98,15 +103,18 @@ def _store(version: ModelVersion, texts: dict[int, str], predictions: list[Predi
     version.project.lock()
     if serving_version(version.project) != version:
         return False
+    guesses = dict(zip(texts, predictions, strict=True))
+    for pk, known in answers_known_to(version, list(texts)).items():
+        guesses[pk] = without_answers(guesses[pk], texts[pk], known)
     Suggestion.objects.bulk_create(
         [
             Suggestion(
                 paper_id=pk,
                 version=version,
-                content=_content(guess, text, version),
+                content=_content(guess, texts[pk], version),
                 questionnaire_hash=version.project.questionnaire.revision,
             )
-            for (pk, text), guess in zip(texts.items(), predictions, strict=True)
+            for pk, guess in guesses.items()
         ],
         update_conflicts=True,
         unique_fields=["paper"],
@@ -128,13 +136,17 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
     """Soonest needed first: open papers that have none, then the head of each worker's queue."""
     project = version.project
     at_work = Assignment.objects.filter(project=project, state=AssignmentState.OPEN)
-    wanted = list(at_work.filter(suggestions__isnull=True, revision=0).values_list("paper"))
+    bare = at_work.filter(suggestions__isnull=True, revision=0, used_as__in=WORK)
+    wanted = list(bare.values_list("paper"))
     # With several annotations a paper, a quick worker runs ahead of the shared head.
     workers = [] if project.annotations_per_paper == 1 else at_work.select_related("worker")
     shared = queue_for(project, None)
     own = (queue_for(project, assignment.worker) for assignment in workers)
     # Skipped papers stay at the head for others, and whoever skipped them is further on.
     queues = [queue.values_list("pk")[:depth] for queue in (*own, never_skipped(shared), shared)]
+    if project.gold_every:  # First, so that no gold paper stands out by an older model's guess.
+        for worker in (None, *User.objects.filter(pk__in=at_work.values("worker"))):
+            wanted += check_queue(project, Check.GOLD, worker).values_list("pk")[:GOLD_AHEAD]
     wanted += [row for rows in zip_longest(*queues) for row in rows if row]
     ids = list(dict.fromkeys(pk for (pk,) in wanted))
     fresh = Suggestion.objects.filter(

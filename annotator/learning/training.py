@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.jobs.models import JobKind
 from annotator.jobs.running import Run
@@ -41,12 +42,13 @@ def run_training(run: Run) -> ModelVersion:
     started = time.monotonic()
     project.refresh_from_db()
     run.record(step="Reading the answers", arguments=recipe.arguments(project))
+    started_at = timezone.now()
     training, test = labelled_sides(project)
     version, extractor = _train_what_can_be_had(run, recipe, training)
     if extractor is None:
         run.finish(result=run.job.result | {"version": version.number})
         return version
-    version.settings = extractor.settings
+    version.settings, version.started_at = extractor.settings, started_at
     if run.job.kind == JobKind.TRAIN:  # Minutes have passed.
         test = labelled_sides(project).test
     test = sample_test_papers(test)

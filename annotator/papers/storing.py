@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.annotation.models import Annotation
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.consensus.storing import merger_of
 from annotator.papers.matching import KnownPapers, has_id, record_to_paper
 from annotator.papers.models import METADATA, Paper
 from annotator.papers.report import ImportReport
@@ -131,19 +132,19 @@ def _add_labels(
     if validated:
         for contribution in incoming:
             contribution.accept_unreviewed()
-    before = _slots_filled(change.contributions, project)
+    before = slots_filled(change.contributions, project)
     left_alone = absorb(change.contributions, incoming)
-    change.paper.free_slots -= _slots_filled(change.contributions, project) - before
+    change.paper.free_slots -= slots_filled(change.contributions, project) - before
     change.changed.update(("free_slots", *SETTLED_FIELDS))
     return left_alone
 
 
-def _slots_filled(contributions: list[Contribution], project: Project) -> int:
+def slots_filled(contributions: list[Contribution], project: Project) -> int:
     """A partial annotation fills no slot, so its paper still reaches a worker."""
     complete = {
         contribution.worker
         for contribution in contributions
-        if not contribution.submitted
+        if not (contribution.submitted or contribution.set_aside or contribution.is_consensus)
         and not missing_answers(contribution.labels, project.questionnaire)
     }
     return len(complete - {FINAL}) or len(complete)
@@ -151,7 +152,8 @@ def _slots_filled(contributions: list[Contribution], project: Project) -> int:
 
 def _save(changes: list[_Change], project: Project) -> None:
     labelled = [change for change in changes if "best" in change.changed]
-    settled = [settle(change.paper, change.contributions, project) for change in labelled]
+    merger = merger_of(project)
+    settled = [settle(change.paper, change.contributions, project, merger) for change in labelled]
     for change in changes:
         if change.paper.pk and change.changed:
             change.paper.save(update_fields=change.changed)

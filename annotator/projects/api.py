@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.actions import signed_in_user
-from annotator.papers.listing import count_by_state
+from annotator.crowd.secrecy import visible_counts
 from annotator.projects.access import take_seat, visible_projects
 from annotator.projects.forms import SETTINGS
 from annotator.projects.models import Project
@@ -25,7 +25,7 @@ class ProjectDetailSerializer(ProjectSerializer):
         fields = [*ProjectSerializer.Meta.fields, "questionnaire", "papers"]
 
     def get_papers(self, project: Project) -> dict[str, int]:
-        return count_by_state(project)
+        return visible_counts(self.context["seat"])
 
 
 @extend_schema(operation_id="list_projects", responses=ProjectSerializer(many=True))
@@ -39,4 +39,5 @@ def projects(request: Request) -> Response:
 @api_view(["GET"])
 def project(request: Request, slug: str) -> Response:
     """A project's settings, questionnaire and progress."""
-    return Response(ProjectDetailSerializer(take_seat(request, slug).project).data)
+    seat = take_seat(request, slug)
+    return Response(ProjectDetailSerializer(seat.project, context={"seat": seat}).data)

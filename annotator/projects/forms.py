@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from annotator.projects.models import Project, Role
+from annotator.projects.presets import CROWD
 from modeling.errors import InvalidInput
 from modeling.questionnaire import Questionnaire, read_questionnaire
 
@@ -14,6 +15,7 @@ class NewProjectForm(forms.Form):
         choices=[
             ("solo", "Only me. What I submit counts as validated."),
             ("team", "A team. A reviewer validates what others submit."),
+            (CROWD, "A crowd. Strangers are taught and checked, and their answers merged."),
         ],
         initial="solo",
         widget=forms.RadioSelect,
@@ -35,23 +37,44 @@ class NewProjectForm(forms.Form):
             raise forms.ValidationError(str(error)) from None
 
 
-SETTINGS = [
-    "name",
-    "solo",
-    "annotations_per_paper",
-    "most_annotations_per_paper",
-    "lease_minutes",
-    "retrain_after",
-    "model_name",
-    "blind_percent",
-    "queue_order",
+CHECKS = [
+    "tutorial_papers",
+    "qualification_papers",
+    "pass_mark",
+    "gold_every",
+    "gold_bar",
+    "gold_minimum",
+    "fastest_reading",
 ]
+_GROUPS = {
+    "Project": ["name", "solo"],
+    "Handing out papers": [
+        "annotations_per_paper",
+        "most_annotations_per_paper",
+        "lease_minutes",
+        "queue_order",
+    ],
+    "Checks on workers": CHECKS,
+    "Suggestions": ["retrain_after", "model_name", "blind_percent"],
+}
+_ALL = [name for names in _GROUPS.values() for name in names]
+# Those that every member may read. How often gold comes would help to guess when.
+SETTINGS = [name for name in _ALL if name not in CHECKS]
 
 
 class SettingsForm(forms.Form):
     def __init__(self, project: Project, **bound: Any) -> None:
-        super().__init__(initial=forms.model_to_dict(project, SETTINGS), **bound)
-        self.fields = forms.fields_for_model(Project, SETTINGS)
+        super().__init__(initial=forms.model_to_dict(project, _ALL), **bound)
+        # A number that was not sent at all stays as it is.
+        optional = (*CHECKS, "most_annotations_per_paper")
+        unsent = [name for name in optional if self.is_bound and name not in self.data]
+        self.fields = forms.fields_for_model(Project, [n for n in _ALL if n not in unsent])
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        return {
+            heading: [self[name] for name in names if name in self.fields]
+            for heading, names in _GROUPS.items()
+        }
 
 
 class InvitationForm(forms.Form):

@@ -5,22 +5,25 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.actions import signed_in_user
-from annotator.annotation.history import work_summary
+from annotator.annotation.history import own_progress
+from annotator.crowd.report import check_papers, shortcomings
+from annotator.crowd.secrecy import visible_counts
 from annotator.learning.models import serving_version
 from annotator.papers.importing import queue_import
-from annotator.papers.listing import count_by_state
-from annotator.projects.access import may_create_projects, take_seat, visible_projects
+from annotator.projects.access import find_seat, may_create_projects, take_seat, visible_projects
 from annotator.projects.actions import create_project, delete_project, update_project
 from annotator.projects.forms import NewProjectForm, SettingsForm
 from annotator.projects.models import Role
+from annotator.projects.presets import PRESETS
 from annotator.projects.sample import open_sample_project
 from annotator.web.forms import errors_shown_on, posted
 
 
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
+    seats = (find_seat(user, pk=pk) for pk in visible_projects(user).values_list("pk", flat=True))
     context = {
-        "projects": [(project, count_by_state(project)) for project in visible_projects(user)],
+        "projects": [(seat.project, visible_counts(seat)) for seat in seats],
         "may_create": may_create_projects(user),
     }
     return render(request, "projects/home.html", context)
@@ -37,8 +40,9 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_shown_on(form):
             data = form.cleaned_data
+            options = PRESETS.get(data["team"], {"solo": data["team"] == "solo"})
             seat = create_project(
-                user, data["name"], questionnaire=data["questionnaire"], solo=data["team"] == "solo"
+                user, data["name"], questionnaire=data["questionnaire"], **options
             )
             if data["papers"]:
                 job = queue_import(seat, data["papers"])
@@ -56,8 +60,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     seat = take_seat(request, slug)
     context = {
         "seat": seat,
-        "counts": count_by_state(seat.project),
-        "work": work_summary(seat),
+        "counts": visible_counts(seat),
+        "progress": own_progress(seat),
+        "shortcomings": seat.can_manage and shortcomings(seat.project, check_papers(seat)),
         "version": serving_version(seat.project),
     }
     return render(request, "projects/overview.html", context)

@@ -7,6 +7,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from annotator.accounts.actions import create_user
+from annotator.annotation.models import Annotation
+from annotator.crowd.models import Attempt
 from annotator.projects.models import Invitation
 from tests.annotator.cast import Person, Team
 from tests.samples import papers
@@ -41,6 +43,15 @@ ROUTES = {
     PAGES + "people/": "manager GET POST",
     PAGES + "people/change/": "manager POST",
     PAGES + "invitations/<int:invitation_id>/revoke/": "manager POST",
+    PAGES + "checks/": "manager GET POST",
+    PAGES + "checks/papers/": "manager GET POST",
+    PAGES + "checks/papers/<int:number>/": "manager POST",
+    PAGES + "checks/worker/": "manager GET POST",
+    PAGES + "checks/attempts/<int:attempt_id>/": "manager GET",
+    API + "standing/": "worker GET",
+    API + "checks/": "manager GET POST",
+    API + "checks/papers/": "manager POST",
+    API + "checks/workers/": "manager GET POST",
     PAGES + "import/": "manager GET POST",
     PAGES + "import/<int:job_id>/": "manager GET POST",
     PAGES + "label-studio-config/": "manager GET",
@@ -133,6 +144,12 @@ def all_routes(patterns, prefix=""):
             yield prefix + str(entry.pattern)
 
 
+def attempt_at(task):
+    answers = Annotation.objects.get(assignment=task["id"])
+    known = {"project": answers.paper.project, "scored_at": answers.created_at}
+    return Attempt.objects.create(assignment=answers.assignment, annotation=answers, **known)
+
+
 def populate(team):
     job_id = team.upload(papers(1))
     team.load(papers(2))
@@ -157,6 +174,7 @@ def populate(team):
         "release_name": team.manager.post("releases/", RELEASE).json()["name"],
         "export_id": team.manager.post("exports/").json()["id"],
         "assignment_id": task["id"],
+        "attempt_id": attempt_at(task).pk,
         "number": team.reviewer.next_to_review()["number"],
         "invitation_id": team.project.invitations.get().pk,
         "user": team.bob.user.pk,
@@ -208,7 +226,7 @@ def test_a_manager_elsewhere_is_an_outsider_here(team):
 def test_our_projects_address_opens_nothing_of_another_project(team):
     foreign = populate(Team("elsewhere")) | {"slug": "lark"}
     for route, rule in ROUTES.items():
-        for method in rule.split()[1:] if re.search("study_id|number|batch_id|job_id|export_id|release_name", route) else ():
+        for method in rule.split()[1:] if re.search("study_id|number|attempt_id|batch_id|job_id|export_id|release_name", route) else ():
             assert not is_let_in(team.manager, method, route, foreign), (method, route)
     assert not is_let_in(team.ann, "GET", PAGES + "work/<int:assignment_id>/", foreign)
     team.manager.browser.post(f"/projects/lark/invitations/{foreign['invitation_id']}/revoke/")

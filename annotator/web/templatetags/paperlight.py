@@ -15,6 +15,11 @@ def counted(number: int, noun: str) -> str:
 
 
 @register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+@register.filter
 def spaced(key: str) -> str:
     return key.replace("_", " ")
 

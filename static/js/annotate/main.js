@@ -10,6 +10,7 @@ import * as page from "../workspace/page.js";
 import { reloadIfEdited, wasEdited } from "../workspace/questionnaire.js";
 import { askReason } from "../workspace/reason.js";
 import { drawSteps } from "./panel.js";
+import { drawBanner, expectedMarks, practiceName } from "./practice.js";
 import { Saver } from "./saver.js";
 import { Sheet } from "./sheet.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -42,7 +43,7 @@ const highlighter = new Highlighter(byId("passage"), {
 const actions = {
   confirm() {
     if (performance.now() < deafUntil) return;
-    if (sheet.state.active === null) submit();
+    if (sheet.state.active === null || task.feedback) submit();
     else edit(() => sheet.confirm());
   },
   goTo: (key) => move(() => sheet.goTo(key)),
@@ -87,7 +88,7 @@ const standingVerdicts = () => new Map(task.submitted?.verdicts?.map((v) => [v.q
 
 function marks() {
   const { active, focus } = sheet.state;
-  return sheet.asked.flatMap((key) =>
+  const own = sheet.asked.flatMap((key) =>
     sheet.spansOf(key).map((span, index) => ({
       ...bare(span),
       key,
@@ -99,6 +100,7 @@ function marks() {
       focused: task.editable && key === focus?.key && index === focus.index,
     })),
   );
+  return [...own, ...expectedMarks(task.feedback, active)];
 }
 
 function draw() {
@@ -107,14 +109,13 @@ function draw() {
   stopwatch.switchTo(active);
   highlighter.show(marks(), task.editable ? (colours.get(sheet.target) ?? "colour-none") : null);
   const verdicts = standingVerdicts();
-  page.showSteps(
-    drawSteps({ sheet, passage, colours, verdicts, editable: task.editable }, actions),
-  );
+  const { editable, feedback } = task;
+  page.showSteps(drawSteps({ sheet, passage, colours, verdicts, feedback, editable }, actions));
   if (active !== null) {
     const count = `${steps.indexOf(active) + 1} of ${steps.length}`;
     page.showPrompt(colours.get(active), count, questionText(sheet, active));
   } else if (task.editable) page.showPrompt(null, "All answered", "Ready to submit (Enter).");
-  else page.showPrompt(null, "Reviewed", "These answers can no longer change.");
+  else page.showPrompt(null, "Closed", "These answers can no longer change.");
   highlighter.reveal(".active.focused", ".active");
   page.say(announcement());
   drawNextBest();
@@ -146,8 +147,9 @@ function open(next) {
   task = next;
   awaitsRetry = false;
   page.clearProblem();
-  byId("tally").textContent = `${submitted.toLocaleString("en")} submitted`;
-  if (!task) return page.showScreen("finished");
+  const tally = `${submitted.toLocaleString("en")} submitted`;
+  byId("tally").textContent = task?.practice ? practiceName(task.practice) : tally;
+  if (!task) return explainStop();
   passage = new Passage(task);
   saver = new Saver(task, config.storageKey, { saved: onSaved, failed: onSaveFailed });
   const draft = task.editable ? (saver.unsent ?? task.draft) : null;
@@ -163,8 +165,12 @@ function open(next) {
   if (saver.unsent) saver.save({ ...sheet.toDraft(), seconds: stopwatch.read() });
   byId("blind").hidden = !task.blind;
   byId("note").hidden = task.state !== "returned";
-  byId("finish").hidden = !task.editable;
-  byId("leave").hidden = Boolean(task.submitted);
+  byId("practice").hidden = !task.practice;
+  if (task.practice) byId("practice").replaceChildren(...drawBanner(task));
+  if (task.feedback) sheet.goTo(sheet.asked[0] ?? null);
+  byId("finish").hidden = !task.editable && !task.feedback;
+  byId("finish").textContent = task.feedback ? "Continue" : "Submit";
+  byId("leave").hidden = Boolean(task.submitted || task.practice);
   byId("status").textContent = draft ? "Draft restored" : "";
   page.showPaper(task.paper);
   highlighter.load(passage);
@@ -172,11 +178,32 @@ function open(next) {
   draw();
 }
 
+/** Says why there is no paper. */
+async function explainStop() {
+  task = null;
+  page.showScreen(null);
+  page.clearProblem();
+  try {
+    const { stop } = await call("GET", `projects/${config.project}/standing/`);
+    if (!stop) return page.showProblem("There is a paper for you now.", nextPaper);
+    byId("stop-heading").textContent = stop.heading;
+    byId("stop-message").textContent = stop.message;
+    byId("stop-link").textContent = stop.link_text || "Back to the project";
+    byId("stop-link").href = stop.link || projectPage;
+    page.showScreen("finished");
+    page.say(`${stop.heading}. ${stop.message}`);
+  } catch (error) {
+    page.showProblem(error.message, ["Try again", explainStop]);
+  }
+}
+
+const isStop = ({ status, code }) => status === 403 && code;
 const nextPaper = ["Next paper", () => location.assign(`${projectPage}annotate/`)];
 const conflictRemedy = ({ code }) =>
   code === "taken" ? nextPaper : ["Reload", () => location.reload()];
 
 function onSaved({ state }) {
+  if (!task) return;
   byId("status").textContent = task.submitted ? "Saved, not yet submitted" : "Draft saved";
   if (state === "expired" || state === "skipped") {
     page.showProblem("This paper went to another worker while you were away.", nextPaper);
@@ -184,6 +211,7 @@ function onSaved({ state }) {
 }
 
 function onSaveFailed(error) {
+  if (isStop(error)) return explainStop();
   byId("status").textContent = "Not saved";
   if (error.status === 400) followQuestionnaire();
   if (error.status === 0 && awaitsRetry) return;
@@ -198,6 +226,7 @@ async function send(action, body, retry) {
   try {
     return await saver.finish(action, body);
   } catch (error) {
+    if (isStop(error)) return explainStop().then(() => null);
     awaitsRetry = error.status !== 401;
     byId("status").textContent = "Not submitted";
     page.showFailure(error, "Your answers are kept.", { conflict: conflictRemedy(error), retry });
@@ -209,6 +238,7 @@ async function send(action, body, retry) {
 }
 
 async function submit() {
+  if (task.feedback) return location.assign(`${projectPage}annotate/`);
   if (!task.editable) return;
   const [first, ...others] = sheet.unfinished;
   if (first) {
@@ -223,17 +253,22 @@ async function submit() {
     );
   }
   const isAmendment = task.state === "submitted";
-  const body = { ...sheet.toSubmission(), seconds: stopwatch.read(), next: !isAmendment };
+  const kind = task.practice?.kind;
+  const next = !isAmendment && kind !== "tutorial";
+  const body = { ...sheet.toSubmission(), seconds: stopwatch.read(), next };
   const receipt = await send("submit", body, submit);
   if (!receipt) return;
   if (isAmendment) return location.assign(`${projectPage}work/`);
-  submitted++;
+  const ownPage = `${projectPage}work/${receipt.id}/`;
+  if (!next) return location.assign(receipt.feedback ? ownPage : `${projectPage}annotate/`);
+  if (!kind) submitted++;
   goOn(receipt.next);
-  page.toast("Submitted. ", el("a", { href: `${projectPage}work/${receipt.id}/` }, "Look again"));
+  if (!kind) page.toast("Submitted. ", el("a", { href: ownPage }, "Look again"));
+  else page.toast(receipt.next?.practice ? "Submitted." : "The test is over. Now the work begins.");
 }
 
 async function skip() {
-  if (task.submitted) return;
+  if (task.submitted || task.practice) return;
   const reason = await askReason("Why are you skipping this paper?", SKIP_REASONS);
   const receipt = reason && (await send("skip", { reason, next: true }, skip));
   if (receipt) goOn(receipt.next);
@@ -252,7 +287,7 @@ const lease = () => call("POST", `projects/${config.project}/next/`, {});
 async function fetchLateSuggestions() {
   const waiting = task;
   const isUntouched = task?.state === "open" && !task.suggestions && saver.revision === 0;
-  if (!isUntouched || task.blind || document.hidden || isSending) return;
+  if (!isUntouched || task.blind || task.practice || document.hidden || isSending) return;
   const path = `assignments/${task.id}/suggestions/`;
   const suggestions = await call("POST", path, {}).catch(() => null);
   if (!suggestions || task !== waiting || task.suggestions) return;
@@ -267,9 +302,11 @@ async function fetchLateSuggestions() {
 async function start() {
   try {
     open(await (config.assignment ? call("GET", `assignments/${config.assignment}/`) : lease()));
+    if (task?.feedback) deafUntil = performance.now() + DEAF_MS;
     if (wasEdited()) page.toast("A manager has changed the questions. Your answers are kept.");
   } catch (error) {
-    page.showProblem(error.message, ["Try again", start]);
+    if (isStop(error)) explainStop();
+    else page.showProblem(error.message, ["Try again", start]);
   }
 }
 

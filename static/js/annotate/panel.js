@@ -8,6 +8,7 @@ import {
   typeNames,
 } from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
+import { drawExpected } from "./practice.js";
 
 const PROGRESS_NAMES = {
   done: "done",
@@ -17,13 +18,13 @@ const PROGRESS_NAMES = {
 };
 const CONFIRM_LABELS = { done: "Next", suggested: "Accept", returned: "Keep it" };
 
-/** `view` has the sheet, the passage, the colours, the verdicts, and whether it is editable. */
+/** `view` has the sheet, the passage, the colours, the verdicts, any feedback, and `editable`. */
 export function drawSteps(view, actions) {
   return view.sheet.steps.map((key, index) => drawStep(key, index + 1, view, actions));
 }
 
 function drawStep(key, number, view, actions) {
-  const { sheet, colours, verdicts, editable } = view;
+  const { sheet, colours, verdicts, feedback, editable } = view;
   const progress = sheet.progressOf(key);
   const isActive = key === sheet.state.active;
   const badge = progress === "done" ? "✓" : String(number);
@@ -53,6 +54,7 @@ function drawStep(key, number, view, actions) {
       { class: "step-body" },
       body,
       verdicts.has(key) && drawVerdict(verdicts.get(key), sheet),
+      feedback && drawExpected(key, feedback, sheet),
       isActive && editable && drawControls(key, progress, view, actions),
     ),
   );

@@ -1,0 +1,98 @@
+"""Takes all of one worker's answers out of the dataset, or puts them back. None is deleted."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from annotator.annotation.models import Annotation
+from annotator.annotation.settling import current_annotations, settle_and_save
+from annotator.crowd.pausing import find_worker, pause_worker
+from annotator.jobs.models import Job, JobKind, active_jobs
+from annotator.jobs.queueing import cancel_jobs, queue_job
+from annotator.jobs.running import Run, foreground_run
+from annotator.learning.planning import unlearn
+from annotator.papers.models import Paper
+from annotator.papers.storing import slots_filled
+from annotator.projects.access import Seat
+from annotator.projects.models import Project, Role
+from modeling.contributions import FINAL
+from modeling.errors import InvalidInput
+from modeling.extractors.base import Progress
+
+# On SQLite every submit waits for the batch under way.
+BATCH = 50
+REASON = "A manager has set your answers aside."
+
+
+def set_aside(seat: Seat, name: str, aside: bool) -> Job | None:
+    """Does it now if that is quick, and else gives the job that will."""
+    papers = _begin(seat, name, aside)
+    if len(papers) > BATCH:
+        return queue_job(seat, JobKind.SET_ASIDE, worker=name, aside=aside)
+    _change(seat.project, papers, name, aside)
+    unlearn(seat.project)
+    return None
+
+
+def set_aside_now(seat: Seat, name: str, aside: bool, watcher: Progress) -> int:
+    """Gives the number of papers that changed."""
+    _begin(seat, name, aside)
+    with foreground_run(seat, JobKind.SET_ASIDE, watcher, worker=name, aside=aside) as run:
+        return run_setting_aside(run)
+
+
+def run_setting_aside(run: Run) -> int:
+    project, name, aside = run.job.project, run.job.arguments["worker"], run.job.arguments["aside"]
+    papers = _papers_to_change(project, name, aside)
+    for done in range(0, len(papers), BATCH):
+        run.progress(done / len(papers), "Merging the other answers again")
+        with transaction.atomic():
+            run.record(progress=done / len(papers))  # A manager may have changed their mind.
+            _change(project, papers[done : done + BATCH], name, aside)
+    unlearn(project)
+    run.finish(result={"papers": len(papers)})
+    return len(papers)
+
+
+def answers_of(project: Project, name: str) -> QuerySet[Annotation]:
+    """With those to gold papers, which must not stand out in the worker's own pages."""
+    return Annotation.objects.filter(paper__project=project, worker=name).exclude(worker=FINAL)
+
+
+def _begin(seat: Seat, name: str, aside: bool) -> list[int]:
+    seat.require(Role.MANAGER)
+    project, member = seat.project, find_worker(seat, name)
+    if not answers_of(project, name).exists():
+        raise InvalidInput(f"This project has no answers by {name!r:.160}.")
+    if aside and member and not member.pause_reason:
+        pause_worker(seat, name, REASON)
+    cancel_jobs(active_jobs(project, JobKind.SET_ASIDE).filter(arguments__worker=name))
+    return _papers_to_change(project, name, aside)
+
+
+def _papers_to_change(project: Project, name: str, aside: bool) -> list[int]:
+    rows = answers_of(project, name).exclude(is_set_aside=aside)
+    return sorted(set(rows.values_list("paper", flat=True)))
+
+
+@transaction.atomic
+def _change(project: Project, numbers: Sequence[int], name: str, aside: bool) -> None:
+    papers = Paper.objects.filter(pk__in=numbers).order_by("pk").defer("details")
+    for paper in papers.select_for_update(no_key=True):
+        rows = current_annotations(paper)
+        before = _slots_held(rows, project)
+        paper.annotations.filter(worker=name, is_current=False).update(is_set_aside=aside)
+        for row in rows:
+            if row.worker == name:
+                row.is_set_aside = aside
+                row.holding(row.contribution()).save()
+        freed = before - _slots_held(rows, project)
+        paper.free_slots += freed
+        Paper.objects.filter(pk=paper.pk).update(free_slots=F("free_slots") + freed)
+        settle_and_save(paper, project)
+
+
+def _slots_held(rows: list[Annotation], project: Project) -> int:
+    counted = [row.contribution() for row in rows if not row.is_set_aside]
+    return sum(each.submitted for each in counted) + slots_filled(counted, project)
