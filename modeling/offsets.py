@@ -1,4 +1,7 @@
-"""Finds the span that another tool's offsets stand for, whatever unit that tool counted in."""
+"""Finds the span that another tool's offsets stand for, whatever unit that tool counted in.
+
+The span may have white space at its edges, which `modeling.parsing` trims.
+"""
 
 import re
 from bisect import bisect_left
@@ -45,12 +48,12 @@ class Ruler:
 
         Each span is judged alone, because one text may have spans in both units.
         """
-        readings = {u: trim(span, self.text) for u in Unit if (span := self._read(start, end, u))}
+        readings = {unit: span for unit in Unit if (span := self._read(start, end, unit))}
         if not readings:
             raise InvalidInput(
                 f"Span {start}-{end} lies outside the text ({len(self.text)} characters)."
             )
-        if len(set(readings.values())) == 1:
+        if len({trim(span, self.text) for span in readings.values()}) == 1:
             return readings.popitem()[1]
         whole = [unit for unit, span in readings.items() if self._is_whole_words(span)]
         if stated and (stated in whole or not whole):
@@ -85,6 +88,7 @@ class Ruler:
         return span if fits else None
 
     def _is_whole_words(self, span: Span) -> bool:
+        span = trim(span, self.text)
         return span.start < span.end and self._word_edges.issuperset(span)
 
     @cached_property

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from crawler.files import foreign
+from crawler.files.fields import FIELDS
 from crawler.files.values import BadRecord, show, wrong_type
 from crawler.markup import Markup, Work
 from crawler.records import PaperRecord
@@ -51,14 +52,13 @@ def read(task: dict[str, Any], line: int, entry: int) -> PaperRecord:
             )
     fields = dict(task["data"])
     source = _find_text(fields, [result for each in annotations for result in each["result"]])
-    is_ours = "paper_id" in fields
     for position, annotation in enumerate(annotations, 1):
         work = _work(annotation, fields.keys() - {source}, markup)
-        if not work.worker and len(annotations) > 1 and not is_ours:
+        if not work.worker and len(annotations) > 1:
             work.worker = f"label-studio-unnamed-{position}"
         markup.works.append(work)
     text = fields.pop(source)
-    if is_ours:
+    if "paper_id" in fields and "id" not in fields:
         fields["id"] = fields.pop("paper_id")
     elif task.get("id") is not None:  # The number of a task, which other projects have too.
         fields["label_studio_id"] = task["id"]
@@ -120,22 +120,24 @@ def _as_task(record: dict[str, Any]) -> dict[str, Any]:
     """JSON-MIN writes the task's data, its `id`, the results, and the facts of the annotation.
 
     A single choice is a bare string, so only its place tells it from data. Where the data has an
-    `id` of its own, or the fields were sorted, that place is lost, and the string stays data.
+    `id` before its text, or the fields were sorted, that place is lost, and the string stays data.
     """
     names = list(record)
-    cut = names.index("id") if "id" in record else len(names)
-    is_in_order = any(len(str(record[name]).split()) > 1 for name in names[:cut]) and not any(
-        name.lower() in (*_USUAL_TEXTS, "title") or name == "annotator" for name in names[cut:][:2]
-    )
+    text = max(names, key=lambda name: isinstance(record[name], str) and record[name].count(" "))
+    results_between = range(0)
+    if "id" in record and "annotator" in record and names.index(text) < names.index("id"):
+        results_between = range(names.index("id"), names.index("annotator"))
     data, results = {}, []
     for position, (name, value) in enumerate(record.items()):
-        is_result = (is_in_order and position > cut) or name in foreign.OUR_GROUPS
+        is_result = name in foreign.OUR_GROUPS or (
+            position in results_between and name.lower() not in (*FIELDS, *_USUAL_TEXTS, "url")
+        )
         if name == "id" or name in _ANNOTATION:
             continue
         if name == foreign.WORKER:
             values: list[Any] = [{"text": [value]}]
         elif isinstance(value, str):
-            values = [{"choices": [value]}] if is_result and name not in _USUAL_TEXTS else []
+            values = [{"choices": [value]}] if is_result and value.strip() else []
         else:
             values = value if isinstance(value, list) else [value]
             if not is_result and not any(_is_span(v) or _has(v, "choices") for v in values):
