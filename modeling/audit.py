@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
-from scipy.special import betaincinv
-
 from modeling.intervals import Estimate, Groups
 
 FEWEST_PAPERS = 20
@@ -28,6 +26,8 @@ def mean_error_left(strata: Sequence[Stratum]) -> Estimate | None:
     strata = [stratum for stratum in strata if stratum.unseen]
     if not strata or any(len(stratum.errors) < FEWEST_PAPERS for stratum in strata):
         return None
+    from scipy.special import betaincinv  # Only here, so that the server starts without SciPy.
+
     all_unseen = sum(stratum.unseen for stratum in strata)
     total = squared_weights = unseen_papers = 0.0
     for errors, unseen in strata:

@@ -34,7 +34,8 @@ def papers(count):
 
 def crowded(key, **quotes):
     """A paper on which each named worker marked a `problem`, and left the rest unanswered."""
-    workers = [{"worker": name, **submission(problem=quote)} for name, quote in quotes.items()]
+    empty_boxes = {"not_proposed": ["model", "dataset"]}
+    workers = [{"worker": w, **submission(problem=q), **empty_boxes} for w, q in quotes.items()]
     return {"id": key, "abstract": TEXT, "annotations": workers}
 
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotator.annotation.models import Annotation, Assignment, AssignmentState, BestAnswer
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
 from annotator.consensus.refitting import refresh_consensus
+from annotator.consensus.storing import merger_of
 from annotator.errors import Conflict
 from annotator.jobs.models import Job, JobKind, active_jobs
 from annotator.jobs.queueing import cancel_jobs, queue_job
@@ -120,7 +121,7 @@ def find_batch(seat: Seat, batch_id: int) -> Batch:
     seat.require(Role.MANAGER)
     if batch := seat.project.batches.filter(pk=batch_id).first():
         return batch
-    raise Http404("No such batch in this project.")
+    raise Http404(f"This project has no batch {batch_id}.")
 
 
 def run_batch(run: Run) -> None:
@@ -215,7 +216,8 @@ def _contributions(papers: list[Paper]) -> dict[int, list[Contribution]]:
 
 
 def _settle(project: Project, papers: list[Paper], held: dict[int, list[Contribution]]) -> None:
-    settled = [settle(paper, held[paper.pk], project) for paper in papers]
+    merger = merger_of(project)
+    settled = [settle(paper, held[paper.pk], project, merger) for paper in papers]
     for paper in papers:
-        paper.save(update_fields=SETTLED_FIELDS)
+        paper.save(update_fields=(*SETTLED_FIELDS, "free_slots"))
     reindex(settled)

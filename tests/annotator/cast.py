@@ -102,6 +102,10 @@ class Team:
     def set(self, **settings):
         update_project(self.seat, **settings)
 
+    def set_aside(self, worker, action="set_aside"):
+        reply = self.manager.post("checks/workers/", {"worker": worker, "action": action})
+        assert reply.status_code == 204, reply.text
+
     def upload(self, content, name="papers.jsonl", validated=False):
         content = content if isinstance(content, bytes) else to_jsonl(content)
         fields = {"file": SimpleUploadedFile(name, content), "validated": validated}

@@ -1,11 +1,7 @@
 import pytest
 
 from annotator.learning.examples import labelled_examples
-from tests.samples import TEXT, answer, papers, quoted, submission
-
-
-def corrected(question, *quotes):
-    return {"verdict": "corrected", "correction": {"answers": [answer(question, *quotes)]}}
+from tests.samples import TEXT, correction, papers, quoted, submission
 
 
 @pytest.fixture
@@ -20,7 +16,7 @@ def test_verdicts_decide_the_dataset_and_the_workers_answer_stays(team, task):
     assert team.export() == []
     review = team.reviewer.next_to_review()
     reply = team.reviewer.judge(
-        review, model=corrected("model", "Lark, a model"), result="rejected"
+        review, model=correction("model", "Lark, a model"), result="rejected"
     )
     assert reply.json() == {"state": "validated"}
     [paper] = team.export()
@@ -74,9 +70,10 @@ def test_a_verdict_on_an_answer_that_has_since_changed_is_refused(team, task):
     ("verdicts", "named"),
     [
         ({"result": {"verdict": "rejected"}}, "Give a reason"),
+        ({"result": "merged"}, "Unknown verdict 'merged'"),
         ({"result": "fine"}, "Unknown verdict 'fine'"),
         ({"result": {"verdict": "corrected"}}, '"correction" of'),
-        ({"model": corrected("model", "Lark", "fast")}, "at most 1"),
+        ({"model": correction("model", "Lark", "fast")}, "at most 1"),
         ({"dataset": "accepted"}, "no answer to 'dataset'"),
     ],
 )
@@ -99,7 +96,7 @@ def test_a_later_verdict_outranks_an_earlier_one_and_both_are_kept(team, task):
 
 def test_a_reviewer_can_add_a_type_and_its_answer(team, task):
     ticks = {"verdict": "corrected", "correction": {"proposes": ["model", "dataset"]}}
-    dataset = corrected("dataset", "three archives")
+    dataset = correction("dataset", "three archives")
     team.reviewer.judge(team.reviewer.next_to_review(), proposes=ticks, dataset=dataset)
     [paper] = team.export()
     assert paper["proposes"] == ["model", "dataset"]
@@ -113,8 +110,18 @@ def test_unticking_a_type_takes_its_answers_out_of_the_dataset(team, task):
     assert (paper["proposes"], list(quoted(paper))) == ([], ["problem", "result"])
 
 
+def test_the_answers_behind_an_unticked_type_need_no_verdict(team, task):
+    review = team.reviewer.next_to_review()
+    [annotation] = review["annotations"]
+    annotation["answers"] = [a for a in annotation["answers"] if "model" not in a["question"]]
+    ticks = {"verdict": "corrected", "correction": {"proposes": []}}
+    assert team.reviewer.judge(review, proposes=ticks).json() == {"state": "validated"}
+    told = {v["question"]: v.get("reason") for v in team.ann.reload(task)["submitted"]["verdicts"]}
+    assert told["model"] == "The paper proposes no model"
+
+
 def test_a_worker_who_adopts_a_correction_leaves_it_validated(team, task):
-    model = corrected("model", "Lark, a model")
+    model = correction("model", "Lark, a model")
     team.reviewer.judge(team.reviewer.next_to_review(), model=model, problem="returned")
     team.ann.annotate(["model"], model="Lark, a model")
     assert quoted(team.export()[0]) == {"model": ["Lark, a model"]}

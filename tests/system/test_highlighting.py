@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.samples import TEXT, answer, papers, quoted, span
+from tests.system.desk import serious_findings
 from tests.system.installation import wait_until
 
 
@@ -152,28 +155,38 @@ def test_a_worker_skips_with_a_reason_and_amends_from_their_work(running, sit_do
     assert quoted(running.export(slug)[0]) == {"objective": ["Parsers fail"]}
 
 
-def test_a_reviewer_sees_all_workers_and_corrects_and_rejects_by_keys(running, sit_down):
-    def annotation(worker, problem):
-        answers = [answer("problem", problem), answer("model", "Lark, a model")]
-        return {"worker": worker, "answers": answers}
+def test_a_reviewer_corrects_the_consensus_and_rejects_a_worker_by_keys(running, sit_down):
+    def paper(*problems):
+        answers = ([answer("problem", p), answer("model", "Lark, a model")] for p in problems)
+        workers = [{"worker": f"w{n}", "answers": given} for n, given in enumerate(answers, 1)]
+        return {"id": len(problems), "abstract": TEXT, "annotations": workers}
 
-    workers = [annotation("w1", "Parsers fail on long"), annotation("w2", "three archives")]
-    slug = running.new_project([{"abstract": TEXT, "annotations": workers}])
+    disputed = paper("Parsers fail on long", "Parsers fail on long", "three archives")
+    slug = running.new_project([paper(*["long tables"] * 6), disputed])
     board = sit_down(slug, role="reviewer", path="review/")
     board.press("2 5 Enter")  # It proposes a dataset, not a model.
-    expect(board.step("model")).to_contain_text("Rejected")
-    board.expect_drawn("w1", "Parsers fail on long")
-    board.expect_drawn("w2", "three archives")
-    board.press("p")
-    expect(board.step("problem")).to_contain_text("Was: “Parsers fail on long”")
-    board.press("Enter r 1")
+    expect(board.step("model")).to_have_count(0)
+    board.step("problem").get_by_role("button", name="w3").click()
+    board.expect_drawn("w3", "three archives")
+    expect(board.page.locator("[aria-current]")).to_contain_text(re.compile(r"\+2 −[1-4]"))
+    assert serious_findings(board.page) == []
+    board.press("r 1")
+    board.step("problem").get_by_role("button", name="w1").click()
+    board.press("Enter p")
+    board.expect_drawn("correction", "Parsers fail on long tables")
+    board.press("v")
     expect(board.page.locator("#prompt")).to_contain_text("What dataset")
     board.drag("three archives")
-    board.press("Enter Enter")
+    board.press("v")
+    expect(board.page.locator("#tally")).to_have_text("1 waiting")
+    board.press("v")
     expect(board.page.get_by_text("Nothing more to review")).to_be_visible()
-    [paper] = running.export(slug, "validated")
-    assert paper["proposes"] == ["dataset"]
-    assert [each["spans"] for each in paper["answers"]] == [
+    agreed, corrected = running.export(slug, "validated")
+    assert quoted(agreed) == {"problem": ["long tables"], "model": ["Lark, a model"]}
+    assert corrected["proposes"] == ["dataset"]
+    assert [each["spans"] for each in corrected["answers"]] == [
         [span("Parsers fail on long tables")],
         [span("three archives")],
     ]
+    sources = corrected["provenance"]["problem"]["sources"]
+    assert [source.get("worker") for source in sources] == ["w1", "w2", None]

@@ -1,6 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management import CommandError
+from django.http import Http404
+
 from annotator.console.base import PaperlightCommand, progress_bar
 from annotator.jobs.models import JobKind
 from annotator.jobs.running import foreground_run
@@ -24,7 +27,10 @@ class Command(PaperlightCommand):
 
     def handle(self, project: str, undo: int | None, dry_run: bool, **options: Any) -> None:
         seat = operator_seat(project)
-        old = None if undo is None else find_batch(seat, undo)
+        try:
+            old = None if undo is None else find_batch(seat, undo)
+        except Http404 as error:
+            raise CommandError(error) from None
         wanted = {} if old else cleaned(BatchForm(options))
         if dry_run:
             counts = vars(old) if old else preview(seat, wanted["threshold"])
