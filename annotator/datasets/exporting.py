@@ -26,6 +26,7 @@ from annotator.datasets.snapshot import Snapshot, take_snapshot
 from annotator.jobs.models import Job, JobKind, JobState
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
+from annotator.papers.models import UNREVIEWED, PaperState
 from annotator.projects.access import Seat
 from annotator.projects.models import Role
 from modeling.extractors.base import Progress
@@ -43,7 +44,7 @@ class ExportForm(forms.Form):
     pseudonyms = forms.BooleanField(
         label="Show people under pseudonyms",
         required=False,
-        help_text="The same ones as in releases. Reviewers’ comments are left out.",
+        help_text="As in releases. Reviewers’ comments and files’ own fields are left out.",
     )
 
     def __init__(self, chosen: Any) -> None:
@@ -62,7 +63,8 @@ class ExportReport:
 
 @contextmanager
 def fresh_snapshot(seat: Seat, include: Include, progress: Progress) -> Iterator[Snapshot]:
-    if include != Include.VALIDATED:
+    in_doubt = seat.project.papers.filter(state__in=(*UNREVIEWED, PaperState.RETURNED))
+    if include != Include.VALIDATED and in_doubt.exists():
         refresh_consensus(seat, lambda share, step: progress(0, "Bringing consensus up to date"))
     with take_snapshot(seat.project) as snapshot:
         yield snapshot

@@ -35,20 +35,17 @@ _LARGEST_INT = 2**31 - 1
 
 def conform(value: Any, shape: Any, *, fill: bool) -> Any:
     """Drops what `shape` lacks, or has another type for. `fill` gives every field a value."""
-    if isinstance(shape, dict):
-        if not isinstance(value, dict):
-            return None
+    if type(value) is shape:
+        return None if shape is int and abs(value) > _LARGEST_INT else value
+    if isinstance(shape, dict) and isinstance(value, dict):
         fields = {name: conform(value.get(name), part, fill=fill) for name, part in shape.items()}
         return fields if fill else {name: v for name, v in fields.items() if v is not None}
     if isinstance(shape, list):
         if not isinstance(value, list):
             return [] if fill else None
-        items = (conform(item, shape[0], fill=fill) for item in value)
-        return [item for item in items if item is not None]
+        return [kept for item in value if (kept := conform(item, shape[0], fill=fill)) is not None]
     if shape is bool and fill:
-        return value is True
-    if isinstance(shape, EnumType):
-        return value if value in list(shape) else None
-    if type(value) is int and shape in (int, float):
-        return shape(value) if abs(value) <= _LARGEST_INT else None
-    return value if isinstance(value, shape) else None
+        return False
+    if shape is float and type(value) is int and abs(value) <= _LARGEST_INT:
+        return float(value)
+    return value if isinstance(shape, EnumType) and value in list(shape) else None

@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from annotator.consensus.models import Reliability
 from annotator.datasets import snapshot
 from annotator.datasets.files import EXPORT_DAYS, EXPORTS_KEPT
 from annotator.jobs import running
@@ -83,6 +84,20 @@ def test_what_a_format_could_not_hold_is_shown_everywhere(team, command, tmp_pat
     assert "widened to whole tokens: 1" in team.manager.page(f"exports/{job_id}/")
     assert json.loads(team.manager.get("export/", format="conll")["X-Export-Notes"]) == [note]
     assert note in command("export", "--project", "lark", "--format", "conll", "-o", tmp_path / "o")
+
+
+def test_consensus_is_fitted_before_it_is_exported(team):
+    def crowd(number):
+        marks = {"good": "long tables", "fine": "long tables", "odd": "three archives"}
+        given = [{"worker": w, "answers": [answer("problem", q)]} for w, q in marks.items()]
+        return {"id": number, "abstract": TEXT, "annotations": given}
+
+    team.load([crowd(number) for number in range(6)])
+    team.export("validated")
+    assert not Reliability.objects.exists()
+    exported = team.export("consensus")
+    assert Reliability.objects.count() == 3
+    assert exported[0]["provenance"] == team.project.papers.earliest("pk").best["provenance"]
 
 
 def test_papers_that_test_workers_are_left_out_and_counted(team):

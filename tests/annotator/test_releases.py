@@ -103,6 +103,22 @@ def test_a_release_says_where_each_answer_came_from(mixed):
     assert set(release(mixed, "v2", include="validated").rows) == {"reviewed", "bulk", "imported"}
 
 
+@pytest.mark.parametrize(
+    ("suggestion", "expected"),
+    [
+        ({"outcome": "accepted", "spans": [span("Parsers")]}, "edited"),  # Then changed by others.
+        ({"outcome": "chosen", "spans": [], "chosen": [span("Parsers fail")]}, "unchanged"),
+        ({"outcome": "dismissed", "spans": [span("Lark")]}, "dismissed"),
+        ({"outcome": "accepted"}, "unchanged"),
+        ({"outcome": "edited"}, "edited"),
+    ],
+)
+def test_the_final_spans_decide_whether_a_suggestion_was_kept(team, suggestion, expected):
+    work = {"answers": PARSERS, "provenance": {"problem": {"suggestion": suggestion}}}
+    team.load([{"id": "p", "abstract": TEXT, "annotations": [work]}], validated=True)
+    assert release(team, "v1").rows["p"]["answers"][0]["suggestion"] == expected
+
+
 def test_an_answer_that_its_author_validated_is_not_called_reviewed():
     solo = Team("solo", solo=True)
     solo.load([{"id": "p", "abstract": TEXT}])

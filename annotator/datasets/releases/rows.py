@@ -111,15 +111,25 @@ def _basis(origin: dict[str, Any], contributions: Sequence[Contribution]) -> Bas
 
 
 def _help(answer: dict[str, Any], origin: dict[str, Any]) -> Help:
-    """A reviewer or a merge may have changed what a worker accepted, so the spans decide."""
     shown = [source["suggestion"] for source in origin["sources"] if source["suggestion"]]
     used = [each for each in shown if each["outcome"] != Outcome.DISMISSED]
-    for suggestion in used:
-        spans, filled_in = _ranges(answer["spans"]), _ranges(suggestion["spans"])
-        chosen = _ranges(suggestion["chosen"])
-        if spans == filled_in or (chosen and chosen <= spans <= chosen | filled_in):
-            return Help.UNCHANGED
+    if any(_is_unchanged(suggestion, answer, origin["sources"]) for suggestion in used):
+        return Help.UNCHANGED
     return Help.EDITED if used else Help.DISMISSED if shown else Help.NONE
+
+
+def _is_unchanged(
+    suggestion: dict[str, Any], answer: dict[str, Any], sources: list[dict[str, Any]]
+) -> bool:
+    """A reviewer or a merge may have changed what a worker accepted, so the spans decide."""
+    spans, filled_in = _ranges(answer["spans"]), _ranges(suggestion["spans"])
+    if chosen := _ranges(suggestion["chosen"]):
+        return chosen <= spans <= chosen | filled_in
+    if filled_in:
+        return spans == filled_in
+    # Another tool's file gives the outcome alone.
+    is_its_own = len(sources) == 1 and sources[0]["verdict"] != Ruling.CORRECTED
+    return is_its_own and suggestion["outcome"] == Outcome.ACCEPTED
 
 
 def _ranges(spans: list[dict[str, Any]]) -> set[tuple[int, int]]:
