@@ -45,7 +45,7 @@ def test_an_export_is_one_snapshot_while_people_submit(team, monkeypatch):
 
     def work():
         team.bob.annotate(problem="long tables")
-        team.load([{"abstract": f"Late paper {len(shown)}."}])
+        team.load([{"id": f"late{len(shown)}", "abstract": TEXT}])
         return team.job(job_id)["step"]
 
     def report_then_work(run, share, step):
