@@ -60,7 +60,8 @@ class Census:
             if not row.is_set_aside:
                 self.annotated.add(row.created_at, by_hand=row.assignment_id is not None)
         if rows and paper.state in REVIEWED:
-            arrived = max(row.created_at for row in rows).replace(microsecond=0)
+            # A verdict that is older than the paper's answers came with them, in a file.
+            arrived = min(row.created_at for row in rows).replace(microsecond=0)
             judged = [time for time in _verdict_times(contributions) if time >= arrived]
             in_bulk = any(origin.get("bulk") for origin in paper.resolution.provenance.values())
             self.reviewed.add(max(judged, default=arrived), by_hand=bool(judged) and not in_bulk)

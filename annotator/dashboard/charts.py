@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 MOST_GRID_LINES = 6
-MOST_DOTS = 1000
+FEWEST_DOTS, MOST_DOTS = 10, 1000
 
 
 def curve_chart(points: list[dict[str, Any]]) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def progress_chart(stage: dict[str, Any], now: datetime) -> dict[str, Any] | Non
 def worker_chart(workers: list[dict[str, Any]]) -> dict[str, Any] | None:
     """Reliability against papers. Those are on a log scale, as a few workers do most of them."""
     rated = [worker for worker in workers if worker["reliability"] is not None][:MOST_DOTS]
-    if len(rated) < 2:
+    if len(rated) < FEWEST_DOTS:
         return None
     reach = math.log10(max(worker["papers"] for worker in rated)) + 0.1
 

@@ -20,6 +20,8 @@ from annotator.projects.models import Project, Role
 
 CHUNK = 200
 ANNOTATED = [state for state in PaperState if state != PaperState.NEW]
+MOST_AT_ONCE = 2
+AWAITED = (JobKind.SUGGEST, JobKind.REFIT, JobKind.IMPORT, JobKind.EXPORT)
 SHORTEST_REST = timedelta(seconds=15)
 RESTS_PER_RUN = 10
 # A paper is stamped before its transaction commits, so a census can miss one stamped earlier.
@@ -27,7 +29,7 @@ COMMIT_DELAY = timedelta(seconds=5)
 
 
 def census_if_due(project: Project) -> None:
-    """One project at a time, and each rests ten times as long as its last census took."""
+    """A project rests ten times as long as its last census took."""
     last = _censuses(project).defer("result").first()
     if last is None:
         due = project.papers.filter(state__in=ANNOTATED).exists()
@@ -39,7 +41,7 @@ def census_if_due(project: Project) -> None:
     if (
         due
         and not active_jobs(project, JobKind.IMPORT).exists()
-        and not Job.objects.filter(kind=JobKind.AGREEMENT, state__in=ACTIVE).exists()
+        and Job.objects.filter(kind=JobKind.AGREEMENT, state__in=ACTIVE).count() < MOST_AT_ONCE
     ):
         queue_census(Seat(project))
 
@@ -72,6 +74,7 @@ def run_census(run: Run) -> None:
     leased = Assignment.objects.filter(
         project=project, state=AssignmentState.OPEN, paper__used_as=""
     ).count()
+    beside = Job.objects.filter(state=JobState.RUNNING, kind__in=AWAITED, foreground=False)
     for share, chunk in _chunks(papers.filter(Exists(current.filter(paper=OuterRef("pk"))))):
         started = time.monotonic()
         rows = defaultdict(list)
@@ -81,7 +84,8 @@ def run_census(run: Run) -> None:
             census.add(paper, rows[paper.pk])
         run.progress(share, "Comparing answers")
         # The short lane's jobs are threads, which share one interpreter with this one.
-        time.sleep((time.monotonic() - started) / 2)
+        if beside.exists():
+            time.sleep(time.monotonic() - started)
     reviewed = census.reviewed.to_json()
     result = {
         "annotation": census.annotated.to_json() | {"left": free + leased},
@@ -115,7 +119,10 @@ def _has_changed(project: Project, last: Job) -> bool:
 
 def _workload(project: Project) -> list[int]:
     """Changes when the work to be done does, even though no answer has."""
+    fits = project.jobs.filter(kind=JobKind.CONSENSUS, state=JobState.DONE)
     return [
+        # With a cap, each new consensus may ask for more workers.
+        project.most_annotations_per_paper and fits.aggregate(pk=Max("pk", default=0))["pk"],
         project.papers.aggregate(newest=Max("pk", default=0))["newest"],
         project.papers.exclude(used_as="").count(),
         project.annotations_per_paper,

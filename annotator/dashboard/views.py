@@ -26,7 +26,8 @@ def dashboard_page(request: HttpRequest, slug: str) -> HttpResponse:
         stage["chart"] = progress_chart(stage, timezone.now())
     context = {
         "seat": seat,
-        "has_shared_papers": any(row["papers"] for row in sections["agreement"]),
+        "shared": [row for row in sections["agreement"] if row["papers"]],
+        "unshared": [row["question"] for row in sections["agreement"] if not row["papers"]],
         "worker_chart": worker_chart(sections["workers"]),
         **worker_table(sections["workers"], request.GET),
         **sections,

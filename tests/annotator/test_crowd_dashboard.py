@@ -13,6 +13,7 @@ from annotator.jobs.schedule import tick
 from annotator.papers.models import Check, Paper
 from annotator.projects.models import Membership
 from tests.annotator.cast import Team, run_queued_jobs
+from tests.annotator.known import RIGHT, add_known, kind_of, work
 from tests.annotator.puzzles import puzzles
 from tests.samples import TEXT, answer, papers, submission
 
@@ -137,12 +138,27 @@ def test_members_and_imported_workers_share_a_table_that_sorts(team):
 
     def names(**query):
         page = team.manager.page("dashboard/", **query).partition('id="workers"')[2]
-        return re.findall(r'<th scope="row" class="wraps">(\w+)', page)
+        return re.findall(r"worker/\?name=(\w+)", page)
 
     assert names(sort="reliability")[:3] == ["w20", "ann", "w01"]
     assert names(sort="-reliability")[:3] == ["ann", "w20", "w01"]
     assert names(sort="-name", page=2) == ["w05", "w04", "w03", "w02", "w01", "ann"]
     assert names(sort="nonsense", page="x") == names()
+
+
+def test_gold_papers_give_a_score_and_count_towards_nothing_else(team):
+    add_known(team, "gold", 1)
+    team.load(puzzles(2))
+    team.set(gold_every=1)
+    assert sorted(map(kind_of, work(team.ann, RIGHT, 2))) == ["easy", "gold"]
+    found = counted(team)
+    [ann] = found["workers"]
+    assert (ann["papers"], ann["gold_score"], ann["gold_papers"]) == (1, 1, 1)
+    assert [(stage["done"], stage["left"]) for stage in found["progress"].values()] == [
+        (1, 1),
+        (0, 2),
+    ]
+    assert "Gold score" in team.manager.page("dashboard/")
 
 
 def test_the_scheduler_counts_again_only_after_a_change_and_a_rest(team):

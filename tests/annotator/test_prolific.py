@@ -11,11 +11,11 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts.models import User
 from annotator.annotation.models import Assignment
-from annotator.papers.models import Check, Paper
 from annotator.projects.models import Membership
 from annotator.studies.models import Participant
 from tests.annotator.cast import Person, Team, all_at_once
-from tests.annotator.puzzles import puzzles, solved
+from tests.annotator.known import RIGHT, add_known, kind_of, work
+from tests.annotator.puzzles import puzzles
 from tests.samples import submission
 
 PID, OTHER = "5f0c1a2b3c4d5e6f70819a2b", "60aa11bb22cc33dd44ee55ff"
@@ -229,13 +229,13 @@ def test_when_papers_run_out_the_code_is_given_and_no_unpaid_paper_follows(team)
 
 
 def test_failing_the_test_or_being_paused_never_shows_the_completion_code(team, study):
-    team.load(solved(1), validated=True)
-    Paper.objects.filter(key="solved0").update(used_as=Check.QUALIFICATION)
+    add_known(team, "qualification", 1)
     team.set(qualification_papers=1)
     failing, passing = joined(study), joined(study, OTHER)
     failing.annotate(problem="three archives")
     passing.annotate(problem="Parsers fail")
     passing.annotate()
+    assert "OUT3" in failing.own_page
     assert failing.post("next/").status_code == 403
     assert "1 of 2 papers done" in passing.own_page
     paused = Membership.objects.filter(user__username=study.rows()[1]["worker"])
@@ -255,6 +255,16 @@ def test_failing_the_test_or_being_paused_never_shows_the_completion_code(team, 
     passing.annotate()
     paused.update(pause_reason="Too quick.")
     assert "DONE1" in passing.get("standing/").text
+
+
+def test_gold_counts_towards_the_quota_and_the_tutorial_does_not(team, study):
+    add_known(team, "tutorial", 1)
+    add_known(team, "gold", 1)
+    team.set(tutorial_papers=1, gold_every=1)
+    visitor = joined(study)
+    assert [kind_of(task) for task in work(visitor, RIGHT, 9)] == ["tutorial", "gold", "easy"]
+    [row] = study.rows()
+    assert (row["papers"], row["practice_papers"], row["gold_score"]) == (2, 1, 1)
 
 
 def test_pay_is_for_time_that_the_servers_clock_allows(team, study):
