@@ -83,7 +83,8 @@ class Paper(models.Model):
             models.Index(fields=["project", "state", "id"]),
             models.Index(
                 fields=["project", "state", "-doubt", "id"],
-                condition=models.Q(state__in=UNREVIEWED),
+                # SQLite matches a query's parameters against an OR here, but not against an IN.
+                condition=models.Q(state=PaperState.REVIEW) | models.Q(state=PaperState.PARTIAL),
                 name="review_queue",
             ),
             models.Index(

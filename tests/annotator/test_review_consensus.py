@@ -2,7 +2,6 @@ import json
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotator.consensus.refitting import refresh_consensus
 from tests.annotator.cast import Team, all_at_once
@@ -45,14 +44,15 @@ def test_the_queue_starts_with_the_most_doubtful_of_the_finished_papers(team):
 
 
 def test_the_queue_is_read_off_its_index(team, review):
-    with CaptureQueriesContext(connection) as captured:
+    queries = []  # With their parameters apart, which SQLite plans for differently.
+    with connection.execute_wrapper(lambda run, *query: queries.append(query) or run(*query)):
         team.manager.next_to_review()
-    sql = next(query["sql"] for query in captured if '"doubt" DESC' in query["sql"])
+    sql, parameters, *_ = next(query for query in queries if '"doubt" DESC' in query[0])
     is_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         if not is_sqlite:  # It would sort a table of one row.
             cursor.execute("SET enable_sort = off")
-        cursor.execute(f"EXPLAIN {'QUERY PLAN' * is_sqlite} {sql}")
+        cursor.execute(f"EXPLAIN {'QUERY PLAN' * is_sqlite} {sql}", parameters)
         plan = str(cursor.fetchall())
     connection.close()
     assert "review_queue" in plan

@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="paper",
             index=models.Index(
-                condition=models.Q(("state__in", ("review", "partial"))),
+                condition=models.Q(("state", "review"), ("state", "partial"), _connector="OR"),
                 fields=["project", "state", "-doubt", "id"],
                 name="review_queue",
             ),
