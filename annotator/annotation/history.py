@@ -79,8 +79,8 @@ def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dic
         ]
         if voices or key in best.labels.parts:
             says = in_words(best.labels, key, text, questionnaire)
-            validated = best.is_validated(key)
-            rows.append({"text": question, "says": says, "validated": validated, "voices": voices})
+            standing = {"validated": best.is_validated(key), "bulk": best.is_bulk(key)}
+            rows.append({"text": question, "says": says, "voices": voices, **standing})
     return rows
 
 
