@@ -1,10 +1,10 @@
-"""Makes one answer of several workers' answers, by majority vote."""
+"""How far two answers agree, and the vote on ticks. `modeling.crowd` merges spans."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from modeling.labels import Answer, Status
-from modeling.text import Span, trim
+from modeling.labels import Answer
+from modeling.text import Span
 
 
 def vote_on_ticks(ballots: Sequence[dict[str, bool]]) -> dict[str, bool]:
@@ -14,25 +14,6 @@ def vote_on_ticks(ballots: Sequence[dict[str, bool]]) -> dict[str, bool]:
         for kind, ticked in ballot.items():
             margins[kind] = margins.get(kind, 0) + (1 if ticked else -1)
     return {kind: margin >= 0 for kind, margin in margins.items()}
-
-
-def vote_on_answers(answers: Sequence[Answer], text: str, max_spans: int) -> Answer:
-    """The text that at least half of the workers marked, and never just one of them.
-
-    Where there is none, the most typical worker's answer stands, unless most gave no span.
-    """
-    most_common, supporters = Counter(answers).most_common(1)[0]
-    if supporters * 2 > len(answers):
-        return most_common
-    marked = [answer for answer in answers if answer.spans]
-    if len(marked) * 2 < len(answers):
-        return Counter(answer for answer in answers if not answer.spans).most_common(1)[0][0]
-    shared = [trim(span, text) for span in _covered(marked, max(2, (len(answers) + 1) // 2))]
-    shared = [span for span in shared if any(map(str.isalnum, span.of(text)))]
-    if not shared:
-        return max(marked, key=lambda answer: support(answer, marked))
-    longest = sorted(shared, key=lambda span: span.start - span.end)[:max_spans]
-    return Answer(Status.ANSWERED, tuple(sorted(longest)))
 
 
 def agreement(one: Answer, other: Answer) -> float:

@@ -49,6 +49,7 @@ def _as_exported(
     """
     derived = resolve(others, text, questionnaire).labels
     follows = {key for key in final.labels.parts if final.labels.part(key) == derived.part(key)}
+    follows |= {key for key in final.labels.answers if _is_merged(key, final, others)}
     implied = {questionnaire.by_key[key].when for key in final.labels.answers}
     if PROPOSES not in final.provenance and final.labels.ticks.keys() <= implied:
         follows.add(PROPOSES)
@@ -59,6 +60,18 @@ def _as_exported(
         if final.provenance.get(key, {}).get("validated") is True
     ]
     return final
+
+
+def _is_merged(key: str, final: Contribution, others: list[Contribution]) -> bool:
+    """A project merges by what it knows of its workers, which one record cannot repeat."""
+    origin, answer = final.provenance.get(key, {}), final.labels.answers[key]
+    given = [each.labels.answers[key] for each in others if key in each.labels.answers]
+    if origin.get("validated") or "confidence" not in origin or len(set(given)) < 2:
+        return False
+    marked = [span for each in given for span in each.spans]
+    return answer in given or (
+        bool(answer.spans) and all(any(map(span.overlaps, marked)) for span in answer.spans)
+    )
 
 
 def _worker_name(entry: dict[str, Any], position: int) -> str:

@@ -78,7 +78,7 @@ def _percent(values: Sequence[float]) -> float | None:
 
 def overlap(text: str, predicted: Sequence[Span], gold: Sequence[Span]) -> float:
     """F1 from 0 to 1 over the words that either side marks, each at its place in `text`."""
-    ours, theirs = _marked_words(text, predicted), _marked_words(text, gold)
+    ours, theirs = marked_words(text, predicted), marked_words(text, gold)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
 
 
@@ -95,5 +95,5 @@ def answer_scores(example: Example, prediction: Prediction) -> dict[str, float]:
     return scores
 
 
-def _marked_words(text: str, spans: Sequence[Span]) -> set[int]:
+def marked_words(text: str, spans: Sequence[Span]) -> set[int]:
     return {word.start() for span in spans for word in _WORD.finditer(text, *span)}

@@ -28,6 +28,11 @@ class Resolution:
     def confidence(self, key: str) -> float | None:
         return self.provenance.get(key, {}).get("confidence")
 
+    def unsettled(self) -> dict[str, float]:
+        """The confidence of each answer that is not validated."""
+        stated = {key: self.confidence(key) for key in self.labels.answers}
+        return {k: c for k, c in stated.items() if c is not None and not self.is_validated(k)}
+
     def validated_only(self, questionnaire: Questionnaire) -> "Resolution":
         answers = {key: a for key, a in self.labels.answers.items() if self.is_validated(key)}
         ticks = dict(self.labels.ticks) if self.is_validated(PROPOSES) else {}
@@ -101,7 +106,9 @@ def resolve(
             answer = _combine_validated(deciding, key, question.max_spans)
         elif len(deciding) > 1 or not (deciding[0].verdict or deciding[0].worker == FINAL):
             answers = {voice.worker: voice.labels.answers[key] for voice in deciding}
-            answer, confidence = merger.merge(answers, text, question)
+            # What was validated with its file must not shift with what is learned later.
+            merging = Merger() if deciding[0].verdict else merger
+            answer, confidence = merging.merge(answers, text, question)
         else:  # A file's final answer keeps the confidence that it came with.
             stated = deciding[0].provenance.get("confidence")
             confidence = stated if isinstance(stated, float) and 0 <= stated <= 1 else None

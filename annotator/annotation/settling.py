@@ -1,5 +1,6 @@
 """Keeps what follows from a paper's annotations up to date: its best answers and its state."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,12 +8,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.annotation.models import Annotation, BestAnswer
+from annotator.consensus.storing import merger_of
 from annotator.papers.models import Paper, PaperState
 from annotator.projects.models import Project
 from modeling.contributions import Contribution
+from modeling.crowd.merger import Merger
+from modeling.crowd.redundancy import in_dispute
 from modeling.resolution import Resolution, awaiting_review, resolve
 
-SETTLED_FIELDS = ("best", "state", "doubt", "settled_at")
+SETTLED_FIELDS: tuple[str, ...] = ("best", "state", "doubt", "extra_slots", "settled_at")
 
 
 class Settled(NamedTuple):
@@ -35,51 +39,84 @@ def current_contributions(paper: Paper) -> list[Contribution]:
 
 
 def settle_and_save(paper: Paper, project: Project) -> None:
-    settled = settle(paper, current_contributions(paper), project)
-    paper.save(update_fields=SETTLED_FIELDS)
+    """Call it with the paper locked."""
+    fields = SETTLED_FIELDS
+    if project.most_annotations_per_paper or paper.extra_slots:
+        paper.refresh_from_db(fields=["free_slots"])  # Leases change it in the row alone.
+        fields += ("free_slots",)
+    settled = settle(paper, current_contributions(paper), project, merger_of(project))
+    paper.save(update_fields=fields)
     reindex([settled])
 
 
-def settle(paper: Paper, contributions: Sequence[Contribution], project: Project) -> Settled:
+def settle(
+    paper: Paper, contributions: Sequence[Contribution], project: Project, merger: Merger
+) -> Settled:
     """Changes `paper` in memory. Save it, then pass the result to `reindex`."""
-    before, after = paper.resolution, resolve(contributions, paper.abstract, project.questionnaire)
-    paper.best = after.to_json()
-    paper.state = _state(contributions, after, project.annotations_per_paper)
-    paper.doubt = sum(1 - c for key in after.provenance if (c := after.confidence(key)) is not None)
     paper.settled_at = timezone.now()
-    return Settled(paper, before, after)
+    best = resolve(contributions, paper.abstract, project.questionnaire, merger)
+    return adopt(paper, contributions, project, best)
+
+
+def adopt(
+    paper: Paper, contributions: Sequence[Contribution], project: Project, best: Resolution
+) -> Settled:
+    before, paper.best = paper.resolution, best.to_json()
+    counted = [each for each in contributions if not (each.set_aside or each.is_consensus)]
+    _adapt_slots(paper, counted, project, best)
+    paper.state = _state(counted, best, project.annotations_per_paper + paper.extra_slots)
+    paper.doubt = round(sum(1 - confidence for confidence in best.unsettled().values()), 3)
+    return Settled(paper, before, best)
 
 
 def reindex(changes: Sequence[Settled]) -> None:
-    fresh = []
+    """An answer keeps its row unless it changes, since a new row counts towards retraining."""
+    known = [paper.pk for paper, before, after in changes if before.labels and before != after]
+    rows = BestAnswer.objects.filter(paper__in=known).values_list("paper", "question", "pk")
+    row_of = {(paper, key): pk for paper, key, pk in rows}
+    fresh, by_confidence = [], defaultdict(list)
     for paper, before, after in changes:
-        unchanged = {
-            key
-            for key, answer in before.labels.answers.items()
-            if after.labels.answers.get(key) == answer
-            and after.is_validated(key) == before.is_validated(key)
-        }
-        if stale := before.labels.answers.keys() - unchanged:
-            BestAnswer.objects.filter(paper=paper, question__in=stale).delete()
-        fresh += [
-            BestAnswer(
-                project_id=paper.project_id,
-                paper_id=paper.pk,
-                question=key,
-                status=answer.status.value,
-                validated=after.is_validated(key),
-                confidence=after.confidence(key),
-                spans=len(answer.spans),
-                words=sum(len(span.of(paper.abstract).split()) for span in answer.spans),
+        for key, answer in after.labels.answers.items():
+            validated, confidence = after.is_validated(key), after.confidence(key)
+            if (before.labels.answers.get(key), before.is_validated(key)) == (answer, validated):
+                kept = row_of.pop((paper.pk, key), None)
+                if confidence != before.confidence(key):
+                    by_confidence[confidence].append(kept)
+                continue
+            fresh.append(
+                BestAnswer(
+                    project_id=paper.project_id,
+                    paper_id=paper.pk,
+                    question=key,
+                    status=answer.status.value,
+                    validated=validated,
+                    confidence=confidence,
+                    spans=len(answer.spans),
+                    words=sum(len(span.of(paper.abstract).split()) for span in answer.spans),
+                )
             )
-            for key, answer in after.labels.answers.items()
-            if key not in unchanged
-        ]
+    if row_of:
+        BestAnswer.objects.filter(pk__in=row_of.values()).delete()
+    for confidence, kept_rows in by_confidence.items():
+        BestAnswer.objects.filter(pk__in=kept_rows).update(confidence=confidence)
     BestAnswer.objects.bulk_create(fresh)
 
 
+def _adapt_slots(
+    paper: Paper, counted: Sequence[Contribution], project: Project, best: Resolution
+) -> None:
+    """Opens one slot at a time while the workers disagree, and takes back any not needed."""
+    taken = project.annotations_per_paper + paper.extra_slots - paper.free_slots
+    if taken < project.most_annotations_per_paper and in_dispute(counted, best):
+        all_are_in = paper.free_slots <= 0 and len({each.worker for each in counted}) >= taken
+        added = 1 - paper.free_slots if all_are_in else 0
+    else:
+        added = -min(paper.extra_slots, max(paper.free_slots, 0))
+    paper.extra_slots += added
+    paper.free_slots += added
+
+
 def _state(contributions: Sequence[Contribution], best: Resolution, quota: int) -> PaperState:
-    contributions = [each for each in contributions if not (each.set_aside or each.is_consensus)]
     if not (contributions or best.labels):
         return PaperState.NEW
     if awaiting_review(contributions, best):

@@ -20,3 +20,17 @@ class Reliability(models.Model):
 
     def __str__(self) -> str:
         return f"Reliability of {self.worker}"
+
+
+class Fit(models.Model):
+    """The rest of a project's Merger. It can always be learned again from the annotations."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    read_at = models.DateTimeField()  # It knows nothing of later changes.
+    finished_at = models.DateTimeField(null=True)  # None until every paper is merged with it.
+    premises = models.JSONField()  # What else would call for a new fit if it changed.
+    parameters = models.JSONField()
+    wording = models.BinaryField(null=True)
+
+    def __str__(self) -> str:
+        return f"Consensus of project {self.project_id}"

@@ -1,6 +1,7 @@
 """What the scheduler checks every few seconds. Requests never start a model themselves."""
 
 from annotator.annotation.leasing import expire_leases
+from annotator.consensus.refitting import consensus_if_due
 from annotator.dashboard.counting import census_if_due
 from annotator.dashboard.curve import curve_if_due
 from annotator.datasets.files import prune_exports
@@ -17,6 +18,7 @@ def tick() -> None:
     expire_leases()
     discard_unmapped_uploads()
     for project in Project.objects.all():
+        consensus_if_due(project)
         train_if_due(project)
         suggest_if_due(project)
         order_if_due(project)

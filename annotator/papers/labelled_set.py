@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from annotator.papers.hashing import hash_text
 from crawler.records import PaperRecord, Refusal
 from modeling.contributions import Contribution
+from modeling.crowd.evidence import Evidence
+from modeling.crowd.fitting import fit_merger
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Example
 from modeling.imported import holds_predictions, parse_contributions
@@ -34,9 +36,13 @@ class LabelledSet:
 
     def items(self) -> list[Item]:
         """Each paper that has an answer, with its best labels."""
+        evidence = Evidence()
+        for text, given in self._papers.values():
+            evidence.add_paper(text, given, resolve(given, text, self.questionnaire))
+        merger = fit_merger(evidence)
         best = (
-            Item(text_hash, Example(text, resolve(contributions, text, self.questionnaire).labels))
-            for text_hash, (text, contributions) in self._papers.items()
+            Item(text_hash, Example(text, resolve(given, text, self.questionnaire, merger).labels))
+            for text_hash, (text, given) in self._papers.items()
         )
         return [item for item in best if item.example.labels.answers]
 

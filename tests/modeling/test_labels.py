@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modeling.consensus import vote_on_answers, vote_on_ticks
+from modeling.consensus import vote_on_ticks
+from modeling.crowd.merger import Merger
 from modeling.errors import InvalidInput
 from modeling.flags import flag_answer
 from modeling.imported import parse_contributions
@@ -131,8 +132,9 @@ def test_merging_loses_no_span_validates_no_other_and_is_harmless_to_repeat(impo
         ([marked("Parsers"), marked("Lark"), marked("Lark, a"), marked("fast")], marked("Lark")),
     ],
 )
-def test_the_vote_keeps_what_most_workers_marked(answers, winner):
-    assert vote_on_answers(answers, TEXT, 10) == winner
+def test_among_unknown_workers_what_most_marked_is_kept(answers, winner):
+    by_worker = {f"w{number}": answer for number, answer in enumerate(answers)}
+    assert Merger().merge(by_worker, TEXT, QUESTIONS.by_key["result"]).answer == winner
 
 
 def test_an_unknown_tick_does_not_vote():
