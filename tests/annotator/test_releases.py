@@ -13,12 +13,13 @@ from django.core.management import CommandError
 
 from annotator.datasets.formats import FORMATS
 from annotator.datasets.releases import building
+from annotator.jobs.queueing import recover_jobs
 from annotator.jobs.running import run_job
 from annotator.papers.hashing import hash_text
 from modeling.holdout import is_held_out
 from modeling.questionnaire import read_questionnaire
 from tests.annotator.cast import Team, all_at_once, run_queued_jobs
-from tests.samples import TEXT, answer, from_jsonl, quoted, span
+from tests.samples import TEXT, answer, correction, from_jsonl, quoted, span
 
 NAMES = ("zora", "ravi", "wilma", "walter")
 PARSERS = [answer("problem", "Parsers fail")]
@@ -119,6 +120,25 @@ def test_the_final_spans_decide_whether_a_suggestion_was_kept(team, suggestion, 
     assert release(team, "v1").rows["p"]["answers"][0]["suggestion"] == expected
 
 
+def test_the_card_gives_the_audits_estimate(team):
+    crowd = [{"worker": name, "answers": PARSERS} for name in ("wilma", "walter")]
+    team.load(answered(range(25), answers=[], annotations=crowd))
+    team.manager.post("review/bulk/", {"threshold": 0.01, "audit_papers": 20})
+    run_queued_jobs()
+    for done in range(20):
+        review = team.reviewer.next_to_review()
+        if done < 5:
+            team.reviewer.judge_consensus(review, correction("problem", "long tables"))
+        else:
+            team.reviewer.accept(review)
+    archive = release(team, "v1")
+    basis = {name: sum(splits.values()) for name, splits in archive.summary["basis"].items()}
+    assert basis == dict.fromkeys(basis, 0) | {"reviewed": 20, "bulk": 5}
+    assert "audit of 20 such answers, reviewers changed 5" in archive.card
+    assert "would change 25% (95% interval: " in archive.card
+    assert not any(name.encode() in b"".join(archive.files.values()) for name in NAMES)
+
+
 def test_an_answer_that_its_author_validated_is_not_called_reviewed():
     solo = Team("solo", solo=True)
     solo.load([{"id": "p", "abstract": TEXT}])
@@ -204,6 +224,18 @@ def test_a_release_that_failed_holds_neither_its_name_nor_its_splits(team, monke
     assert set(release(team, "v1", dev_percent=0, test_percent=0).data) == {"train"}
 
 
+def test_a_release_whose_worker_died_is_made_by_the_next(team, monkeypatch):
+    team.load(answered(range(5)), validated=True)
+    team.manager.post("releases/", {"name": "v1"})
+    with monkeypatch.context() as patch:
+        patch.setattr(building, "_pack", lambda *arguments: sys.exit())
+        with pytest.raises(SystemExit):
+            run_queued_jobs()
+    recover_jobs()
+    run_queued_jobs()
+    assert len(Archive(team.manager.get("releases/v1/file/").getvalue()).rows) == 5
+
+
 def test_a_release_cannot_be_overwritten_or_cancelled(team):
     team.load(answered([1]), validated=True)
     replies = all_at_once([lambda: team.manager.post("releases/", {"name": "v1"})] * 3)
@@ -225,6 +257,7 @@ def test_bad_choices_are_refused_at_once(team):
         "more than 100": {"name": "v1", "dev_percent": 60, "test_percent": 50},
         "include": {"name": "v1", "include": "raw"},
         "description": {"name": "v1", "description": "\0"},
+        "code block": {"name": "v1", "description": "```\nunclosed"},
         "Review some": {"name": "v1"},
     }.items():
         response = team.manager.post("releases/", body)

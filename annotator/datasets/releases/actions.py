@@ -8,6 +8,7 @@ from django.db import transaction
 
 from annotator.datasets.models import Release
 from annotator.datasets.releases.building import NOTHING_TO_RELEASE, run_release, sha256_of
+from annotator.datasets.releases.card import swallows_what_follows
 from annotator.datasets.selection import BEST_ONLY, Include, count_answers
 from annotator.errors import Conflict
 from annotator.jobs.models import Job, JobKind
@@ -54,6 +55,12 @@ class ReleaseForm(forms.Form):
         widget=forms.Textarea({"rows": 5}),
         help_text="It opens the data card, as Markdown: what the papers are, and who marked them.",
     )
+
+    def clean_description(self) -> str:
+        description: str = self.cleaned_data["description"]
+        if swallows_what_follows(description):
+            raise forms.ValidationError("Close its code block, which would take in the whole card.")
+        return description.replace("\r\n", "\n")
 
     def clean(self) -> None:
         shares = (self.cleaned_data.get(name, 0) for name in ("dev_percent", "test_percent"))

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from datetime import datetime
 from importlib.metadata import version
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from shutil import copyfileobj
 from stat import S_IFREG
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.db import transaction
@@ -73,7 +73,7 @@ def run_release(run: Run) -> None:
 
 def sha256_of(content: IO[bytes]) -> str:
     content.seek(0)
-    digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
     content.seek(0)
     return digest
 

@@ -73,6 +73,10 @@ def card_html(release: Release) -> str:
     return str(_MARKDOWN.render(release.card))
 
 
+def swallows_what_follows(markdown: str) -> bool:
+    return _MARKDOWN.parse(f"{markdown}\n\nThe rest.")[-1].type == "fence"
+
+
 def _splits(summary: dict[str, Any]) -> str:
     rows = (
         [name.capitalize(), *(summary["splits"][split][name] for split in SPLITS), summary[name]]

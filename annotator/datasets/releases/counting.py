@@ -37,6 +37,7 @@ class Counts:
         for annotation in row["annotations"]:
             self._annotations.update(annotations=1, set_aside=int(annotation["set_aside"]))
             self._people["workers"].add(annotation["worker"])
+            self._people["reviewers"].update(each["reviewer"] for each in annotation["verdicts"])
         for source in (source for origin in row["provenance"] for source in origin["sources"]):
             self._people["workers"].add(source["worker"])
             self._people["reviewers"].add(source["reviewer"])
