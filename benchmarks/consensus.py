@@ -44,8 +44,9 @@ def main() -> None:
     options = parser.parse_args()
     folder: Path = options.folder
     crowd = read_records(folder / "train_crowd.jsonl.gz")
+    rivals: dict[str, Words] = {}
     if options.stand_ins:
-        truth, rivals = take_out_stand_ins(crowd), {}
+        truth = take_out_stand_ins(crowd)
     else:
         crowd += read_records(folder / "dev_crowd.jsonl")
         truth, rivals = read_expert(folder)

@@ -80,7 +80,7 @@ def reindex(changes: Sequence[Settled]) -> None:
             validated, confidence = after.is_validated(key), after.confidence(key)
             if (before.labels.answers.get(key), before.is_validated(key)) == (answer, validated):
                 kept = row_of.pop((paper.pk, key), None)
-                if confidence != before.confidence(key):
+                if kept and confidence != before.confidence(key):
                     by_confidence[confidence].append(kept)
                 continue
             fresh.append(

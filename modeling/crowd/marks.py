@@ -82,7 +82,8 @@ class Stretches:
         return np.asarray(self.marked.any(axis=0))
 
     def mean(self, by_token: Array) -> Array:
-        return np.add.reduceat(by_token * self.reading.sizes, self.firsts, axis=-1) / self.sizes
+        totals = np.add.reduceat(by_token * self.reading.sizes, self.firsts, axis=-1)
+        return np.asarray(totals / self.sizes)
 
     def spread(self, by_stretch: Array) -> Array:
         return np.repeat(by_stretch, self.edges[1:] - self.firsts)
