@@ -17,7 +17,7 @@ from annotator.jobs.queueing import recover_jobs
 from annotator.jobs.running import run_job
 from annotator.papers.hashing import hash_text
 from modeling.holdout import is_held_out
-from modeling.questionnaire import read_questionnaire
+from modeling.questionnaire import Question, Questionnaire, read_questionnaire
 from tests.annotator.cast import Team, all_at_once, run_queued_jobs
 from tests.samples import TEXT, answer, correction, from_jsonl, quoted, span
 
@@ -120,7 +120,8 @@ def test_the_final_spans_decide_whether_a_suggestion_was_kept(team, suggestion, 
     assert release(team, "v1").rows["p"]["answers"][0]["suggestion"] == expected
 
 
-def test_the_card_gives_the_audits_estimate(team):
+def test_the_card_gives_the_audits_estimate():
+    team = Team("lark", questionnaire=Questionnaire((Question("problem", "What fails?"),)))
     crowd = [{"worker": name, "answers": PARSERS} for name in ("wilma", "walter")]
     team.load(answered(range(25), answers=[], annotations=crowd))
     team.manager.post("review/bulk/", {"threshold": 0.01, "audit_papers": 20})
