@@ -13,6 +13,7 @@ from benchmarks.main_job import report_times
 from benchmarks.served import Server, installation, run, serving
 
 REQUESTS = 50
+PATIENCE_SECONDS = 300
 
 
 def finished_census(server: Server) -> Any:
@@ -20,6 +21,15 @@ def finished_census(server: Server) -> Any:
     while server.call(f"projects/bench/jobs/{job['id']}/")["state"] in ("queued", "running"):
         time.sleep(0.1)
     return server.call("projects/bench/dashboard/")
+
+
+def wait_for_reliabilities(server: Server) -> None:
+    """The page is at its heaviest with their plot."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not any(w["reliability"] for w in server.call("projects/bench/dashboard/")["workers"]):
+        if time.monotonic() > deadline:
+            raise SystemExit("The background jobs gave no worker a reliability.")
+        time.sleep(1)
 
 
 def report_requests(server: Server, label: str, path: str) -> None:
@@ -41,7 +51,7 @@ def main() -> None:
     with installation(0, "--questionnaire", pico / "questionnaire.json"):
         run("import", pico / "train_crowd.jsonl.gz", label="Import")
         with serving() as server:
-            finished_census(server)  # The first one waits for the job worker to start.
+            wait_for_reliabilities(server)
             started = time.perf_counter()
             found = finished_census(server)
             print(f"Count in the background: {time.perf_counter() - started:.1f} s")

@@ -1,22 +1,21 @@
-"""Takes the census in the background. The result lives in its job's row."""
+"""Takes the census in the background."""
 
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
 from annotator.annotation.models import Annotation, Assignment, AssignmentState
 from annotator.dashboard.census import Census
+from annotator.dashboard.measuring import queue_measurement
 from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, active_jobs
-from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
 from annotator.papers.models import Paper, PaperState
 from annotator.projects.access import Seat
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project
 
 CHUNK = 200
 ANNOTATED = [state for state in PaperState if state != PaperState.NEW]
@@ -30,7 +29,7 @@ COMMIT_DELAY = timedelta(seconds=5)
 
 def census_if_due(project: Project) -> None:
     """A project rests ten times as long as its last census took."""
-    last = _censuses(project).defer("result").first()
+    last = project.jobs.filter(kind=JobKind.AGREEMENT).defer("result").order_by("-pk").first()
     if last is None:
         due = project.papers.filter(state__in=ANNOTATED).exists()
     elif last.finished_at is None:
@@ -46,21 +45,8 @@ def census_if_due(project: Project) -> None:
         queue_census(Seat(project))
 
 
-@transaction.atomic
 def queue_census(seat: Seat) -> Job:
-    """Gives the job under way, if there is one."""
-    seat.require(Role.MANAGER)
-    project = seat.project
-    project.lock()
-    if active := active_jobs(project, JobKind.AGREEMENT).first():
-        return active
-    shown = _censuses(project).filter(state=JobState.DONE).values_list("pk", flat=True).first()
-    _censuses(project).exclude(pk=shown or 0).delete()
-    return queue_job(seat, JobKind.AGREEMENT, workload=_workload(project))
-
-
-def latest_census(project: Project) -> Job | None:
-    return _censuses(project).filter(state=JobState.DONE).first()
+    return queue_measurement(seat, JobKind.AGREEMENT, workload=_workload(seat.project))
 
 
 def run_census(run: Run) -> None:
@@ -103,10 +89,6 @@ def _chunks(papers: QuerySet[Paper]) -> Iterator[tuple[float, list[Paper]]]:
     while chunk := list(ordered.filter(pk__gt=after)[:CHUNK]):
         read, after = read + len(chunk), chunk[-1].pk
         yield read / max(total, read), chunk
-
-
-def _censuses(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind=JobKind.AGREEMENT).order_by("-pk")
 
 
 def _has_changed(project: Project, last: Job) -> bool:

@@ -9,8 +9,9 @@ from annotator.consensus.models import Reliability
 from annotator.crowd.attempts import gold_scores
 from annotator.crowd.standing import standings
 from annotator.dashboard.census import DISPUTED_BELOW
-from annotator.dashboard.counting import latest_census
+from annotator.dashboard.measuring import latest_measurement
 from annotator.dashboard.pace import forecast
+from annotator.jobs.models import JobKind
 from annotator.projects.models import Project
 from modeling.questionnaire import PROPOSES
 
@@ -20,7 +21,7 @@ NOT_SHARED = {"papers": 0, "answers": 0, "f1": None, "alpha": None}
 
 
 def crowd_sections(project: Project) -> dict[str, Any]:
-    done = latest_census(project)
+    done = latest_measurement(project, JobKind.AGREEMENT)
     census = done.result if done else {}
     wording = {PROPOSES: "What is proposed in this paper?"}
     wording |= {question.key: question.text for question in project.questionnaire.questions}

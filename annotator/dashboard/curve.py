@@ -1,18 +1,17 @@
-"""Measures the learning curve in the background. The result lives in its job's row."""
+"""Measures the learning curve in the background."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Max
 
 from annotator.annotation.models import BestAnswer
-from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, latest_job
-from annotator.jobs.queueing import queue_job
+from annotator.dashboard.measuring import queue_measurement
+from annotator.jobs.models import ACTIVE, Job, JobKind, latest_job
 from annotator.jobs.running import Run
 from annotator.learning.examples import count_answers, labelled_sides
 from annotator.projects.access import Seat
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project
 from modeling.curve import Trend, can_measure, learning_curve
 from modeling.extractors import QUICK, extractor_class
 from modeling.extractors.base import Example, Extractor, no_progress
@@ -38,22 +37,9 @@ def curve_if_due(project: Project) -> None:
         queue_curve(Seat(project))
 
 
-@transaction.atomic
 def queue_curve(seat: Seat) -> Job:
-    """Gives the job under way, if there is one."""
-    seat.require(Role.MANAGER)
-    project = seat.project
-    project.lock()
-    last, shown = latest_job(project, JobKind.CURVE), latest_curve(project)
-    if last and last.is_active:
-        return last
-    project.jobs.filter(kind=JobKind.CURVE).exclude(pk=shown.pk if shown else 0).delete()
-    newest = BestAnswer.objects.filter(project=project).aggregate(pk=Max("pk", default=0))["pk"]
-    return queue_job(seat, JobKind.CURVE, through=newest)
-
-
-def latest_curve(project: Project) -> Job | None:
-    return project.jobs.filter(kind=JobKind.CURVE, state=JobState.DONE).order_by("-pk").first()
+    newest = BestAnswer.objects.filter(project=seat.project).aggregate(pk=Max("pk", default=0))
+    return queue_measurement(seat, JobKind.CURVE, through=newest["pk"])
 
 
 def run_curve(run: Run) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotator.annotation.models import Trial
 from annotator.dashboard.crowd import crowd_sections
-from annotator.dashboard.curve import latest_curve
+from annotator.dashboard.measuring import latest_measurement
 from annotator.jobs.models import JobKind, latest_job
 from annotator.learning.ordering import version_that_orders, waiting_picks
 from annotator.projects.access import Seat
@@ -51,7 +51,7 @@ def _contrast(contrast: arms.Contrast) -> dict[str, Any]:
 
 
 def _curve(project: Project) -> dict[str, Any]:
-    done = latest_curve(project)
+    done = latest_measurement(project, JobKind.CURVE)
     return {
         "measured": done and {**done.result, "at": done.finished_at},
         "job": _job(project, JobKind.CURVE),
