@@ -29,9 +29,9 @@ def parse_contributions(
     contributions += [_parse_annotation(entry, FINAL, text, questionnaire) for entry in earlier]
     final = Contribution(FINAL, parse_labels(data, text, questionnaire))
     if provenance := _parse_provenance(data):
-        final = _as_exported(
-            replace(final, provenance=provenance), contributions, text, questionnaire
-        )
+        final = replace(final, provenance=provenance)
+        is_release = isinstance(data["provenance"], list)
+        final = _as_exported(final, contributions, text, questionnaire, is_release)
     return [contribution for contribution in (*contributions, final) if contribution.labels]
 
 
@@ -41,7 +41,11 @@ def holds_predictions(data: dict[str, Any]) -> bool:
 
 
 def _as_exported(
-    final: Contribution, others: list[Contribution], text: str, questionnaire: Questionnaire
+    final: Contribution,
+    others: list[Contribution],
+    text: str,
+    questionnaire: Questionnaire,
+    is_release: bool,
 ) -> Contribution:
     """Takes out of one of our exports whatever follows from the rest of its record.
 
@@ -49,7 +53,9 @@ def _as_exported(
     """
     derived = resolve(others, text, questionnaire).labels
     follows = {key for key in final.labels.parts if final.labels.part(key) == derived.part(key)}
-    follows |= {key for key in final.labels.answers if _is_merged(key, final, others)}
+    merged = {key for key in final.labels.answers if _is_merged(key, final, others)}
+    # A release is frozen, and a new fit would move its consensus.
+    follows = follows - merged if is_release else follows | merged
     implied = {questionnaire.by_key[key].when for key in final.labels.answers}
     if PROPOSES not in final.provenance and final.labels.ticks.keys() <= implied:
         follows.add(PROPOSES)

@@ -8,10 +8,13 @@ from annotator.datasets.shapes import ORIGIN, WORK, conform
 from annotator.papers.models import METADATA
 from annotator.projects.models import Project
 from crawler.records import LABEL_FIELDS
+from modeling.contributions import Contribution
+from modeling.errors import InvalidInput
 from modeling.questionnaire import PROPOSES
 
 # Free text can name anyone in any spelling, so none of it is kept. An import wants some reason.
 WITHHELD = "(withheld)"
+_PREFIX = "person-"
 # Any other field came with an imported file, and may say who annotated it.
 _PAPER_FIELDS = {
     *("id", "abstract", *METADATA, *LABEL_FIELDS),
@@ -27,7 +30,7 @@ class Pseudonyms:
         self._parts = {PROPOSES, *project.questionnaire.by_key}
 
     def of(self, name: str) -> str:
-        return f"person-{hmac.digest(self._key, name.encode(), 'sha256')[:6].hex()}"
+        return f"{_PREFIX}{hmac.digest(self._key, name.encode(), 'sha256')[:6].hex()}"
 
     def apply(self, record: dict[str, Any]) -> dict[str, Any]:
         record = {name: value for name, value in record.items() if name in _PAPER_FIELDS}
@@ -62,3 +65,18 @@ class Pseudonyms:
 
     def _renamed(self, entry: dict[str, Any]) -> dict[str, Any]:
         return entry | {r: self.of(entry[r]) for r in ("worker", "reviewer") if entry.get(r)}
+
+
+def refuse_own_pseudonyms(
+    project: Project, stored: list[Contribution], incoming: list[Contribution]
+) -> None:
+    """Imported into the project that they came from, each worker would vote twice."""
+    origins = (origin for each in incoming for origin in each.provenance.values())
+    named = {
+        str(source.get("worker")) for origin in origins for source in origin.get("sources") or ()
+    }
+    named |= {each.worker for each in incoming}
+    if any(name.startswith(_PREFIX) for name in named):
+        names = Pseudonyms(project)
+        if any(names.of(each.worker) in named for each in stored):
+            raise InvalidInput("This project has these answers already, under people's own names.")

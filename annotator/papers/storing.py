@@ -8,6 +8,7 @@ from typing import Any
 from annotator.annotation.models import Annotation
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
 from annotator.consensus.storing import merger_of
+from annotator.datasets.pseudonyms import refuse_own_pseudonyms
 from annotator.papers.matching import KnownPapers, has_id, record_to_paper
 from annotator.papers.models import METADATA, Paper
 from annotator.papers.report import ImportReport
@@ -51,6 +52,7 @@ def store_batch(
             contributions = _read_labels(record, project, report)
             if match and contributions:
                 _check_same_text(match[0], incoming)
+                refuse_own_pseudonyms(project, changes[id(match[0])].contributions, contributions)
         except InvalidInput as error:
             report.refuse(record, str(error))
             continue

@@ -69,7 +69,8 @@ def mixed(team):
     wilma = {"worker": "wilma", "answers": PARSERS}
     walter = {"worker": "walter", "answers": PARSERS}
     prying = {"problem": {"by": "wilma", "seconds": "wilma", "suggestion": {"outcome": "wilma"}}}
-    origin = {"problem": {"consensus": True, "bulk": True, "confidence": 0.9}}
+    sources = [{"worker": "wilma"}, {"worker": "walter"}]
+    origin = {"problem": {"consensus": True, "bulk": True, "confidence": 0.9, "sources": sources}}
     accepted = [{"question": "problem", "verdict": "accepted", "at": "by ravi"}]
     crowds = {
         "consensus": [wilma | {"provenance": suggested("Parsers fail", "accepted")}, walter],
@@ -185,6 +186,27 @@ def test_a_release_imports_again(mixed, include):
         assert list(map(quoted, again.rows[name]["annotations"])) == list(
             map(quoted, row["annotations"])
         )
+
+
+def test_a_releases_consensus_is_not_merged_anew_when_it_is_imported(team):
+    marks = {"wilma": "Parsers fail", "walter": "Parsers fail", "zora": "long tables"}
+    crowd = [{"worker": name, "answers": [answer("problem", q)]} for name, q in marks.items()]
+    team.load([{"id": "p", "abstract": TEXT, "annotations": crowd}])
+    row = release(team, "v1", include="consensus").rows["p"]
+    row["answers"][0]["spans"] = [span("long tables")]  # As if its project had trusted Zora most.
+    copy = Team("copy")
+    copy.load([row])
+    assert release(copy, "v1", include="consensus").rows["p"]["answers"] == row["answers"]
+
+
+def test_nobody_votes_twice_when_a_release_comes_back_to_its_own_project(mixed):
+    [content] = release(mixed, "v1", include="consensus").data.values()
+    before = mixed.export("papers")
+    for file in (content, mixed.download(include="consensus", pseudonyms=True)):
+        report = mixed.load(file)
+        assert (report["refused"], report["merged"]) == (4, 1)
+        assert "under people's own names" in report["refusals"][0]["reason"]
+    assert mixed.export("papers") == before
 
 
 def test_a_text_keeps_its_split_whatever_changes(team):

@@ -105,8 +105,9 @@ def _basis(origin: dict[str, Any], contributions: Sequence[Contribution]) -> Bas
     voters = {
         each.worker for each in contributions if key in each.unreviewed and not each.set_aside
     }
-    if FINAL in voters:  # A file's final answer outranks the workers, and may name its own.
-        voters = {source["worker"] for source in sources}
+    if FINAL in voters:  # A file's final answer outranks the workers, unless it was their merger.
+        merged_from = voters - {FINAL} if origin["confidence"] is not None else set()
+        voters = merged_from | {source["worker"] for source in sources}
     return Basis.CONSENSUS if len(voters) > 1 else Basis.SINGLE
 
 
