@@ -29,10 +29,13 @@ def marked_papers(project: Project) -> QuerySet[Paper]:
     return project.papers.filter(~Q(used_as=""))
 
 
-def with_validated_answers(papers: QuerySet[Paper], project: Project) -> QuerySet[Paper]:
+def with_validated_answers(
+    papers: QuerySet[Paper], project: Project, fewest_spans: int = 0
+) -> QuerySet[Paper]:
+    """By a person. An answer that was accepted in bulk still has a confidence."""
     asked = [question.key for question in project.questionnaire.in_use]
     answers = BestAnswer.objects.filter(paper=OuterRef("pk"), validated=True, question__in=asked)
-    return papers.filter(Exists(answers))
+    return papers.filter(Exists(answers.filter(confidence=None, spans__gte=fewest_spans)))
 
 
 def check_queue(project: Project, kind: Check, worker: User | None) -> QuerySet[Paper]:

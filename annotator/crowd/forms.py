@@ -42,9 +42,9 @@ class MarkForm(forms.Form):
         """Call it once the form is valid. Gives the number of papers."""
         data = self.cleaned_data
         kind = "" if data["used_as"] == NONE else data["used_as"]
-        if data["pick"]:
-            return pick_papers(seat, kind, data["pick"])
         note = None if self.data.get("note") is None else data["note"]
+        if data["pick"]:
+            return pick_papers(seat, kind, data["pick"], note)
         return mark_papers(seat, data["ids"], kind, note)
 
 

@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.annotation.models import BestAnswer
 from annotator.crowd.attempts import expected_labels
-from annotator.crowd.dealing import marked_papers
+from annotator.crowd.dealing import marked_papers, with_validated_answers
 from annotator.crowd.models import Marking
 from annotator.learning.models import Suggestion
 from annotator.learning.planning import unlearn
@@ -45,20 +44,18 @@ def mark_papers(seat: Seat, ids: Collection[str], kind: str, note: str | None = 
     return len(papers)
 
 
-def pick_papers(seat: Seat, kind: str, count: int) -> int:
+def pick_papers(seat: Seat, kind: str, count: int, note: str | None = None) -> int:
     """Marks up to `count` more validated papers that have spans, drawn at random."""
     seat.require(Role.MANAGER)
     _check_room(count)
-    project = seat.project
-    found = _candidates(project).order_by("text_hash").only("key", "best").iterator(200)
-    usable = (paper.key for paper in found if expected_labels(paper, project).answers)
-    ids = list(islice(usable, count))
-    found.close()  # type: ignore[attr-defined]  # SQLite cannot write beside an open read.
+    ids = list(
+        _candidates(seat.project).order_by("text_hash").values_list("key", flat=True)[:count]
+    )
     if not ids:
         raise InvalidInput(
             "No validated paper is left to pick. Review some, or import answers as reviewed."
         )
-    return mark_papers(seat, ids, kind)
+    return mark_papers(seat, ids, kind, note)
 
 
 def count_candidates(project: Project) -> int:
@@ -83,12 +80,8 @@ def papers_of_file(seat: Seat, records: Iterable[PaperRecord | Refusal]) -> list
 
 
 def _candidates(project: Project) -> QuerySet[Paper]:
-    asked = [question.key for question in project.questionnaire.in_use]
-    # An answer that was accepted in bulk still has a confidence.
-    vouched = BestAnswer.objects.filter(
-        paper=OuterRef("pk"), question__in=asked, validated=True, confidence=None, spans__gt=0
-    )
-    return project.papers.filter(Exists(vouched), state=PaperState.VALIDATED, used_as="")
+    papers = project.papers.filter(state=PaperState.VALIDATED, used_as="")
+    return with_validated_answers(papers, project, fewest_spans=1)
 
 
 def _add_markings(papers: list[Paper], project: Project, note: str | None) -> None:

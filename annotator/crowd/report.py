@@ -77,7 +77,7 @@ def check_papers(seat: Seat) -> list[dict[str, Any]]:
         score=Avg("assignments__attempt__score", filter=scored),
     )
     results = {pk: {"attempts": answers, "score": score} for pk, answers, score in figures}
-    order = list(Check)
+    order = Check.values
     rows = papers.values_list("pk", "key", "title", "used_as", "marking__note")
     return [
         {"number": pk, "id": key, "title": title, "used_as": kind, "note": note or ""}

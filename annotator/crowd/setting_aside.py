@@ -1,12 +1,15 @@
 """Takes all of one worker's answers out of the dataset, or puts them back. None is deleted."""
 
+import time
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from annotator.annotation.models import Annotation
-from annotator.annotation.settling import current_annotations, settle_and_save
+from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.consensus.storing import merger_of
 from annotator.crowd.pausing import find_worker, pause_worker
 from annotator.jobs.models import Job, JobKind, active_jobs
 from annotator.jobs.queueing import cancel_jobs, queue_job
@@ -16,12 +19,12 @@ from annotator.papers.models import Paper
 from annotator.papers.storing import slots_filled
 from annotator.projects.access import Seat
 from annotator.projects.models import Project, Role
-from modeling.contributions import FINAL
+from modeling.contributions import FINAL, Contribution
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Progress
 
-# On SQLite every submit waits for the batch under way.
-BATCH = 50
+# On SQLite a submit waits for the batch under way, and looks for a gap every tenth of a second.
+BATCH, REST_SECONDS = 50, 0.11
 REASON = "A manager has set your answers aside."
 
 
@@ -50,6 +53,7 @@ def run_setting_aside(run: Run) -> int:
         with transaction.atomic():
             run.record(progress=done / len(papers))  # A manager may have changed their mind.
             _change(project, papers[done : done + BATCH], name, aside)
+        time.sleep(REST_SECONDS)
     unlearn(project)
     run.finish(result={"papers": len(papers)})
     return len(papers)
@@ -78,21 +82,27 @@ def _papers_to_change(project: Project, name: str, aside: bool) -> list[int]:
 
 @transaction.atomic
 def _change(project: Project, numbers: Sequence[int], name: str, aside: bool) -> None:
-    papers = Paper.objects.filter(pk__in=numbers).order_by("pk").defer("details")
-    for paper in papers.select_for_update(no_key=True):
-        rows = current_annotations(paper)
-        before = _slots_held(rows, project)
-        paper.annotations.filter(worker=name, is_current=False).update(is_set_aside=aside)
-        for row in rows:
+    chosen = Paper.objects.filter(pk__in=numbers).order_by("pk").defer("details")
+    papers = list(chosen.select_for_update(no_key=True))
+    annotations = Annotation.objects.filter(paper__in=numbers)
+    annotations.filter(worker=name, is_current=False).update(is_set_aside=aside)
+    rows = defaultdict(list)
+    for row in annotations.filter(is_current=True):
+        rows[row.paper_id].append(row)
+    merger, settled = merger_of(project), []
+    for paper in papers:
+        contributions = [row.contribution() for row in rows[paper.pk]]
+        paper.free_slots += _slots_held(contributions, project)
+        for row, contribution in zip(rows[paper.pk], contributions, strict=True):
             if row.worker == name:
-                row.is_set_aside = aside
-                row.holding(row.contribution()).save()
-        freed = before - _slots_held(rows, project)
-        paper.free_slots += freed
-        Paper.objects.filter(pk=paper.pk).update(free_slots=F("free_slots") + freed)
-        settle_and_save(paper, project)
+                contribution.set_aside = aside
+                row.holding(contribution).save(update_fields=["is_set_aside", "is_unreviewed"])
+        paper.free_slots -= _slots_held(contributions, project)
+        settled.append(settle(paper, contributions, project, merger))
+        paper.save(update_fields=["free_slots", *SETTLED_FIELDS])
+    reindex(settled)
 
 
-def _slots_held(rows: list[Annotation], project: Project) -> int:
-    counted = [row.contribution() for row in rows if not row.is_set_aside]
-    return sum(each.submitted for each in counted) + slots_filled(counted, project)
+def _slots_held(contributions: list[Contribution], project: Project) -> int:
+    submitted = sum(each.submitted and not each.set_aside for each in contributions)
+    return submitted + slots_filled(contributions, project)

@@ -48,7 +48,7 @@ def barred(member: Membership) -> Standing | None:
     if member.pause_reason:
         return Standing(Stage.PAUSED, member.pause_reason)
     if member.qualified is False and member.project.qualification_papers:
-        return Standing(Stage.FAILED, "Your answers were too far from the expected ones.")
+        return Standing(Stage.FAILED, "Your highlights overlapped the expected ones too little.")
     return None
 
 

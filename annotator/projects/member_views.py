@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.actions import create_user, signed_in_user
 from annotator.accounts.forms import NewAccountForm
 from annotator.accounts.tokens import digest
-from annotator.annotation.models import AssignmentState
+from annotator.annotation.models import WORK, AssignmentState
 from annotator.projects import members
 from annotator.projects.access import take_seat
 from annotator.projects.forms import InvitationForm, MemberForm
@@ -30,7 +30,9 @@ def people(request: HttpRequest, slug: str) -> HttpResponse:
         with errors_shown_on(form):
             link = full_url(members.invite(seat, **form.cleaned_data), request)
     submitted = Q(
-        user__assignments__project=seat.project, user__assignments__state=AssignmentState.SUBMITTED
+        user__assignments__project=seat.project,
+        user__assignments__state=AssignmentState.SUBMITTED,
+        user__assignments__used_as__in=WORK,
     )
     context = {
         "seat": seat,

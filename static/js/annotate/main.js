@@ -176,6 +176,7 @@ function open(next) {
   highlighter.load(passage);
   highlighter.makeRoomFor(marks());
   draw();
+  if (task.feedback) byId("practice").scrollIntoView({ block: "nearest" });
 }
 
 /** Says why there is no paper. */
@@ -191,7 +192,7 @@ async function explainStop() {
     byId("stop-link").textContent = stop.link_text || "Back to the project";
     byId("stop-link").href = stop.link || projectPage;
     page.showScreen("finished");
-    page.say(`${stop.heading}. ${stop.message}`);
+    byId("stop-heading").focus();
   } catch (error) {
     page.showProblem(error.message, ["Try again", explainStop]);
   }
