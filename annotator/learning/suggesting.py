@@ -106,21 +106,32 @@ def _store(version: ModelVersion, texts: dict[int, str], predictions: list[Predi
     guesses = dict(zip(texts, predictions, strict=True))
     for pk, known in answers_known_to(version, list(texts)).items():
         guesses[pk] = without_answers(guesses[pk], texts[pk], known)
+    contents = {pk: _content(guess, texts[pk], version) for pk, guess in guesses.items()}
+    contents |= _shown_before_any_answer(list(texts))
     Suggestion.objects.bulk_create(
         [
             Suggestion(
                 paper_id=pk,
                 version=version,
-                content=_content(guess, texts[pk], version),
+                content=content,
                 questionnaire_hash=version.project.questionnaire.revision,
             )
-            for pk, guess in guesses.items()
+            for pk, content in contents.items()
         ],
         update_conflicts=True,
         unique_fields=["paper"],
         update_fields=["version", "content", "questionnaire_hash"],
     )
     return True
+
+
+def _shown_before_any_answer(papers: list[int]) -> dict[int, dict[str, Any]]:
+    """A model that has learned one worker's answer would pass it on to the paper's next worker."""
+    answered = Assignment.objects.filter(
+        paper__in=papers, paper__used_as="", used_as="", submitted_at__isnull=False
+    )
+    rows = answered.order_by("-submitted_at").values_list("paper", "suggestions", "withheld")
+    return {paper: shown or withheld or {} for paper, shown, withheld in rows}
 
 
 def _stands_in_the_way(job: Job, version: ModelVersion) -> bool:

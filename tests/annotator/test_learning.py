@@ -60,6 +60,18 @@ def test_only_the_head_of_the_queue_gets_suggestions_and_it_is_kept_filled(
         let_the_background_work()
 
 
+def test_a_model_that_learned_one_workers_answer_does_not_suggest_it_to_the_next(team, script):
+    team.set(annotations_per_paper=2)
+    team.load(papers(6))
+    let_the_background_work()
+    first = team.ann.annotate()
+    let_the_background_work()
+    second, elsewhere = team.bob.next(), team.ann.next()
+    assert second["paper"] == first["paper"]
+    assert second["suggestions"] == first["suggestions"]
+    assert elsewhere["suggestions"]["model_version"] > first["suggestions"]["model_version"]
+
+
 def test_the_first_batch_is_small_and_begins_with_a_paper_that_somebody_holds(team, script):
     team.load([{"abstract": f"{TEXT} Paper {number}."} for number in range(40)])
     waiting = team.ann.next()
