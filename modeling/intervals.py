@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
 def mean_of(groups: Groups, seed: int = 0) -> Estimate:
     """The mean of all values. At least one group must have one."""
     mean, resampled = _resample(groups, np.random.default_rng(seed))
-    return _estimate(mean, resampled)
+    return percentiles(mean, resampled)
 
 
 def difference_of(groups: Groups, others: Groups, seed: int = 0) -> Estimate:
@@ -27,7 +27,7 @@ def difference_of(groups: Groups, others: Groups, seed: int = 0) -> Estimate:
     generator = np.random.default_rng(seed)
     mean, resampled = _resample(groups, generator)
     other_mean, other_resampled = _resample(others, generator)
-    return _estimate(mean - other_mean, resampled - other_resampled)
+    return percentiles(mean - other_mean, resampled - other_resampled)
 
 
 def _resample(groups: Groups, generator: np.random.Generator) -> tuple[float, NDArray[np.float64]]:
@@ -37,6 +37,6 @@ def _resample(groups: Groups, generator: np.random.Generator) -> tuple[float, ND
     return float(totals.sum() / counts.sum()), means
 
 
-def _estimate(value: float, resampled: NDArray[np.float64]) -> Estimate:
+def percentiles(value: float, resampled: NDArray[np.float64]) -> Estimate:
     low, high = np.percentile(resampled, [2.5, 97.5])
     return Estimate(value, float(low), float(high))
