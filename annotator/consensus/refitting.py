@@ -26,12 +26,14 @@ from modeling.resolution import resolve
 REST_PER_SECOND = 20
 SHORTEST_REST = timedelta(seconds=20)
 REST_AFTER_FAILURE = timedelta(minutes=10)
+# Changed papers are merged with the last fit, which so small a share of them would hardly move.
+TOO_FEW_TO_WAIT_FOR = 0.02
 _REMERGED = ("best", "state", "doubt", "free_slots", "extra_slots")
 
 
 def refresh_consensus(seat: Seat, watcher: Progress | None = None) -> None:
     """Brings merged answers up to date, here and now. Call it outside any transaction."""
-    if _is_stale(seat.project, _last_fit(seat.project)):
+    if _is_stale(seat.project, _last_fit(seat.project), TOO_FEW_TO_WAIT_FOR):
         with foreground_run(seat, JobKind.CONSENSUS, watcher) as run:
             _refit(run)
             run.finish()
@@ -62,16 +64,16 @@ def _last_fit(project: Project) -> Fit | None:
     return Fit.objects.filter(project=project).defer("wording", "parameters").first()
 
 
-def _is_stale(project: Project, fit: Fit | None) -> bool:
+def _is_stale(project: Project, fit: Fit | None, tolerated: float = 0) -> bool:
     if project.solo and not _unsettled(project).exists():
         return False
     if fit is None:
         return project.papers.filter(state__in=set(PaperState.values) - {PaperState.NEW}).exists()
-    return (
-        fit.finished_at is None
-        or project.papers.filter(settled_at__gte=fit.read_at).exists()
-        or fit.premises != _premises(project)
-    )
+    if fit.finished_at is None or fit.premises != _premises(project):
+        return True
+    settled = project.papers.filter(settled_at__isnull=False)
+    changed = settled.filter(settled_at__gte=fit.read_at)
+    return changed.count() > tolerated * settled.count() if tolerated else changed.exists()
 
 
 def _premises(project: Project) -> dict[str, Any]:

@@ -30,6 +30,7 @@ from modeling.crowd.skills import estimate_skills
 from modeling.crowd.wording import BITS, HALVES, Wording, cues, half_of
 
 MOST_LESSONS = 6000
+MOST_TURNS = 8
 MOST_TOKENS = 1_500_000
 FEWEST_FOR_WORDING = 40
 # Most tokens are plainly no answer. One in so many of them stands for the rest.
@@ -42,7 +43,7 @@ _EXACT = Skill(score=1, recall=1, false_rate=0, precision=1)
 # The sums are short, and BLAS threads that wait for each other stall on a busy machine.
 @threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
 def fit_merger(evidence: Evidence) -> Merger:
-    """The order in which the evidence came makes no difference."""
+    """Neither the order of the evidence nor the workers' names make a difference."""
     if not evidence.cases:
         return Merger()
     cases = sorted(evidence.cases, key=lambda case: (case.reading.lot, case.question, case.workers))
@@ -55,7 +56,7 @@ def fit_merger(evidence: Evidence) -> Merger:
     lessons = list(islice(_lessons([cases[index] for index in shared], merger), MOST_LESSONS))
     if not lessons:
         return merger
-    merger = replace(merger, stretch_weights=_fit_stretch_weights(lessons))
+    merger = replace(merger, stretch_weights=_fit_stretch_weights(lessons, len(shared)))
     return replace(merger, answer_weights=_fit_answer_weights(lessons, merger))
 
 
@@ -69,33 +70,40 @@ class _Lesson(NamedTuple):
 
 
 def _lessons(cases: list[Case], merger: Merger) -> Iterator[_Lesson]:
-    """First with all the other workers, then with fewer, as a paper has early in its life."""
-    random = np.random.default_rng(0)
-    for with_all in (True, False):
+    """Hides each case's workers in turn, the better ones mostly first.
+
+    Every other turn shows only some of the rest, as a paper has early in its life.
+    """
+    for turn in range(MOST_TURNS):
         for case in cases:
+            if turn >= len(case.workers):
+                continue
             skills = [merger.skill(worker) for worker in case.workers]
-            shown = random.permutation(len(skills)).tolist()
+            random = np.random.default_rng(case.reading.lot)
+            shown = sorted(range(len(skills)), key=skills.__getitem__)
+            chances = shares_of([skills[i] for i in shown])
+            shown = random.choice(shown, len(shown), replace=False, p=chances).tolist()
             target, judge = case.truth, _EXACT
             if target is None:
-                hidden = random.choice(len(skills), p=shares_of(skills))
+                hidden = shown.pop(turn)
                 target, judge = case.marked[hidden], skills[hidden]
-                shown.remove(hidden)
-            if not with_all and len(shown) > 2:
-                shown = shown[: random.integers(2, len(shown))]
+            if turn % 2 and len(shown) > 2:
+                random = np.random.default_rng([case.reading.lot, turn])
+                shown = random.permutation(shown)[: random.integers(2, len(shown))].tolist()
             stretches = Stretches(case.reading, case.marked[shown])
             skills, odds = [skills[i] for i in shown], merger.odds(case.reading, case.question)
             signs = stretch_signs(stretches, skills, odds)
             yield _Lesson(stretches, skills, odds, signs, target, judge)
 
 
-def _fit_stretch_weights(lessons: list[_Lesson]) -> dict[str, float]:
+def _fit_stretch_weights(lessons: list[_Lesson], cases: int) -> dict[str, float]:
     signs = np.concatenate([lesson.signs for lesson in lessons])
     target = np.concatenate([each.stretches.mean(each.target) for each in lessons])
     counts = [len(lesson.signs) for lesson in lessons]
     score, recall, false_rate, _ = np.repeat([each.judge for each in lessons], counts, axis=0).T
     sizes = np.concatenate([each.stretches.sizes * each.stretches.offered for each in lessons])
-    # The words of one answer stand or fall together, so a lesson counts as a few observations.
-    weight = score**2 * sizes * 5 * len(lessons) / max(sizes.sum(), 1)
+    # The words of one answer stand or fall together, so a case counts as a few observations.
+    weight = score**2 * sizes * 10 * min(cases, len(lessons)) / max(sizes.sum(), 1)
 
     def loss(log_odds: Array) -> tuple[float, Array]:
         true, gain = chance(log_odds), recall - false_rate

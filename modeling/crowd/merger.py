@@ -47,7 +47,7 @@ class Merger:
 
     def merge(self, answers: Mapping[str, Answer], text: str, question: Question) -> Merged:
         """A lone or unanimous answer is never changed, and no word is added that nobody marked."""
-        workers = sorted(answers)
+        workers = sorted(answers, key=lambda worker: (answers[worker], self.skill(worker)))
         given, skills = [answers[w] for w in workers], [self.skill(w) for w in workers]
         if len(given) == 1:
             return Merged(given[0], round(skills[0].score, 2))

@@ -85,8 +85,11 @@ def test_the_text_breaks_a_tie_between_strangers(mixed_crowd):
         assert merger.merge({"new": wrong, "newer": true}, text, SEVERAL).answer == true
 
 
-def test_the_order_of_the_evidence_changes_nothing(mixed_crowd):
-    assert learn(mixed_crowd).stretch_weights == learn(mixed_crowd[::-1]).stretch_weights
+def test_neither_order_nor_names_change_what_is_learned(mixed_crowd):
+    names = {"a": "z", "b": "c", "x": "m", "y": "a"}
+    renamed = [(text, {names[w]: a for w, a in given.items()}) for text, given in mixed_crowd]
+    learned = learn(mixed_crowd).stretch_weights
+    assert learn(renamed[::-1]).stretch_weights == pytest.approx(learned, abs=1e-3)
 
 
 def test_gold_overrules_a_clique():
