@@ -76,7 +76,7 @@ def _absorb_part(known: list[Contribution], incoming: Contribution, key: str) ->
             return
     target = next((other for other in own if _may_extend(other, key, verdicts)), None)
     if target is None:
-        target = Contribution(incoming.worker, part)
+        target = Contribution(incoming.worker, part, set_aside=incoming.set_aside)
         known.append(target)
     target.labels = target.labels.merged(part)
     if key not in target.standing_verdicts:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotator.annotation.models import Annotation, Assignment, AssignmentState, BestAnswer
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.consensus.models import Fit
 from annotator.consensus.refitting import refresh_consensus
 from annotator.consensus.storing import merger_of
 from annotator.errors import Conflict
@@ -67,6 +68,9 @@ def preview(seat: Seat, threshold: float) -> dict[str, Any]:
     confident = candidates(seat).filter(is_taken)
     return {
         "threshold": threshold,
+        "provisional": not Fit.objects.filter(project=seat.project)
+        .exclude(finished_at=None)
+        .exists(),
         **confident.aggregate(
             answers=Count("pk"),
             papers=Count("paper", distinct=True),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -39,7 +40,7 @@ def next_to_review(seat: Seat, passed_over: Collection[int] = ()) -> Paper | Non
     return None
 
 
-def _queues(seat: Seat, passed_over: Collection[int]) -> Iterator[QuerySet[Paper, int]]:
+def _queues(seat: Seat, passed_over: Collection[int]) -> Iterator[QuerySet[Any, int]]:
     """Each is in the order of an index. Papers that another reviewer has open come last."""
     free = Q(reviewer=None) | Q(reviewer=seat.person) | Q(reviewer_until__lt=timezone.now())
     for wanted in (free, Q()):
@@ -50,7 +51,7 @@ def _queues(seat: Seat, passed_over: Collection[int]) -> Iterator[QuerySet[Paper
             yield papers.filter(state=state).order_by("-doubt", "pk").values_list("pk", flat=True)
 
 
-def _audits(seat: Seat) -> QuerySet[Paper, int]:
+def _audits(seat: Seat) -> QuerySet[Any, int]:
     return awaiting_audit(seat.project).filter(not_own_paper(seat)).values_list("paper", flat=True)
 
 

@@ -52,11 +52,13 @@ def test_it_takes_what_the_preview_counts_and_marks_it(team):
     apart = paper("apart", w1="Parsers", w2="Lark is fast", w3="three archives")
     unfinished, own = agreed("unfinished", ["w1", "w2"]), agreed("own", ["w1", "w2", "mona"])
     team.load([agreed("sure"), apart, unfinished, own])
+    assert status(team)["preview"]["provisional"]
     refresh_consensus(team.seat)
     before = team.export("consensus")[0]
     confidence = before["provenance"]["problem"]["confidence"]
     preview = status(team, threshold=confidence)["preview"]
     assert (preview["answers"], preview["papers"], preview["candidates"]) == (1, 1, 2)
+    assert not preview["provisional"]
     [taken] = [each for each in preview["histogram"] if each["taken"]]
     assert taken["from"] <= confidence <= taken["to"]
     accept(team, confidence)
@@ -127,6 +129,9 @@ def test_it_falls_with_a_worker_that_it_rests_on(team):
     assert [each["id"] for each in team.export()] == ["without"]
     assert status(team)["error_left"]["bulk_answers"] == 1
     assert team.manager.get("papers/", state="review").json()["count"] == 1
+    copy = Team("copy", questionnaire=ONE_QUESTION)
+    copy.load(team.download(include="raw"))
+    assert in_bulk(copy) == ["without"]
     team.set_aside("w1", "restore")
     assert in_bulk(team) == ["with", "without"]
     team.set_aside("w1")
