@@ -65,8 +65,9 @@ class Ruler:
         remedy = (
             f"You gave the offsets as {stated}, but only the other reading is whole words."
             if stated
-            else "The file does not say which. Import it again with the unit of offsets set to"
-            f" {Unit.UTF_16} if doccano's page made the span, or else to {Unit.CODE_POINTS}."
+            else "The file does not say which. Import it again with the unit of offsets"
+            f" (--offsets) set to {Unit.UTF_16} if doccano's page made the span, or else to"
+            f" {Unit.CODE_POINTS}."
         )
         raise InvalidInput(
             f"Span {start}-{end} follows an emoji or the like, so it is {points} in code points"

@@ -7,7 +7,7 @@ from modeling.offsets import Unit
 from modeling.questionnaire import Questionnaire
 
 _UNITS = [
-    ("", "Not known: take whole words, or refuse the row"),
+    ("", "Not known: go by whole words"),
     (Unit.UTF_16, "UTF-16 units: made in doccano’s page"),
     (Unit.CODE_POINTS, "Code points: made by a program"),
 ]
@@ -15,8 +15,8 @@ _UNITS = [
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        help_text="JSONL, JSON, CSV, SQuAD, or an export of Label Studio or doccano. Up to 1 GB,"
-        " gzipped or not."
+        help_text="JSONL, JSON, CSV, SQuAD, or an export of Label Studio or doccano. "
+        "Gzipped or not, up to 1 GB."
     )
     validated = forms.BooleanField(
         label="The answers in this file are already reviewed",

@@ -9,7 +9,7 @@ from typing import Any, Self
 from crawler.markup import Choice, Work
 from modeling.errors import InvalidInput
 from modeling.labels import Status
-from modeling.offsets import Unit
+from modeling.offsets import ASTRAL, Unit
 from modeling.parsing import NOT_PROPOSED
 from modeling.questionnaire import PROPOSES, Questionnaire, fold
 
@@ -91,9 +91,14 @@ def find_labels(works: Iterable[tuple[str, Work]]) -> list[Label]:
 
 
 def _labels_in(work: Work, text: str) -> Iterator[Label]:
-    quotes = {mark.label: mark.quote or text[mark.start : mark.end] for mark in work.marks[::-1]}
+    plain = ASTRAL.split(text, maxsplit=1)[0]  # Beyond it, a slice may be shifted.
+    quotes = {
+        mark.label: mark.quote or text[mark.start : mark.end]
+        for mark in reversed(work.marks)
+        if mark.quote or mark.end <= len(plain)
+    }
     for name, uses in Counter(mark.label for mark in work.marks).items():
-        yield Label(name, name, False, uses, uses, " ".join(quotes[name][:80].split()))
+        yield Label(name, name, False, uses, uses, " ".join(quotes.get(name, "")[:80].split()))
     for label in map(label_of, work.choices):
         label.uses = 1
         yield label

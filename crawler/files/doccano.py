@@ -18,7 +18,7 @@ _SHARED_FILE = "all"
 
 def recognises(fields: dict[str, Any]) -> bool:
     return (
-        any(isinstance(fields.get(name), str) for name in _TEXTS)
+        any(isinstance(fields.get(name, 0), str | None) for name in _TEXTS)
         and any(isinstance(fields.get(name), list) for name in _LABELS)
         and ("Comments" in fields or "abstract" not in map(str.lower, fields))
     )
@@ -26,7 +26,7 @@ def recognises(fields: dict[str, Any]) -> bool:
 
 def read(row: dict[str, Any], line: int, entry: int) -> PaperRecord:
     fields = dict(row)
-    text = fields.pop(next(name for name in _TEXTS if isinstance(row.get(name), str)))
+    text = fields.pop(next(n for n in _TEXTS if isinstance(row.get(n, 0), str | None))) or ""
     ours = {name: fields.pop(name) for name in _OURS if foreign.WORKER in row and name in row}
     if type(row.get("id")) is int:  # The number of a row, which other projects have too.
         fields["doccano_id"] = fields.pop("id")

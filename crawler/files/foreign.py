@@ -1,6 +1,7 @@
 """Shared by the readers of other annotation tools' exports."""
 
 from typing import Any
+from unicodedata import normalize
 
 from crawler.files.fields import build_paper, respell
 from crawler.files.limits import MAX_LABEL_CHARS
@@ -37,7 +38,7 @@ def choices(group: object, values: object) -> list[Choice]:
 
 
 def name(label: object) -> str:
-    words = " ".join(str(label).split())
+    words = " ".join(normalize("NFC", str(label)).split())
     if type(label) not in (str, int) or not 0 < len(words) <= MAX_LABEL_CHARS:
         raise wrong_type("label", f"1 to {MAX_LABEL_CHARS} characters of text", label)
     return words

@@ -19,6 +19,8 @@ _ANNOTATION = {
     "annotation_id": "id",
     **{name: name for name in ("lead_time", "created_at", "updated_at", "agreement")},
 }
+_DATA = FIELDS | {*_USUAL_TEXTS, "url", "paper_id"}
+_UNPLACED = "possible choices, which stay fields of their paper as only the full JSON can tell"
 _OTHER_RESULTS = "results that are neither a labelled span of text nor a choice for the whole text"
 
 
@@ -33,9 +35,9 @@ def recognises(fields: dict[str, Any]) -> bool:
 
 
 def read(task: dict[str, Any], line: int, entry: int) -> PaperRecord:
-    if "annotation_id" in task or not isinstance(task.get("data"), dict):
-        task = _as_task(task)
     markup = Markup()
+    if "annotation_id" in task or not isinstance(task.get("data"), dict):
+        task = _as_task(task, markup)
     for name in ("predictions", "drafts"):
         markup.left_out[name] += len(foreign.as_list(name, task.get(name)))
     annotations = []
@@ -113,25 +115,25 @@ def _annotator(annotation: dict[str, Any]) -> str:
     user = annotation.get("completed_by")
     if isinstance(user, dict):
         user = user.get("email") or user.get("id")
-    return f"label-studio-{user}" if type(user) is int else str(user or "")
+    return f"label-studio-{user:.0f}" if isinstance(user, int | float) else str(user or "")
 
 
-def _as_task(record: dict[str, Any]) -> dict[str, Any]:
+def _as_task(record: dict[str, Any], markup: Markup) -> dict[str, Any]:
     """JSON-MIN writes the task's data, its `id`, the results, and the facts of the annotation.
 
     A single choice is a bare string, so only its place tells it from data. Where the data has an
     `id` before its text, or the fields were sorted, that place is lost, and the string stays data.
     """
     names = list(record)
-    text = max(names, key=lambda name: isinstance(record[name], str) and record[name].count(" "))
+    texts = [name for name in names if isinstance(record[name], str) and name not in _ANNOTATION]
+    text = max(texts, key=lambda name: len(record[name]), default=names[0])
     results_between = range(0)
     if "id" in record and "annotator" in record and names.index(text) < names.index("id"):
         results_between = range(names.index("id"), names.index("annotator"))
     data, results = {}, []
     for position, (name, value) in enumerate(record.items()):
-        is_result = name in foreign.OUR_GROUPS or (
-            position in results_between and name.lower() not in (*FIELDS, *_USUAL_TEXTS, "url")
-        )
+        may_be_result = name != text and name.lower() not in _DATA
+        is_result = name in foreign.OUR_GROUPS or (may_be_result and position in results_between)
         if name == "id" or name in _ANNOTATION:
             continue
         if name == foreign.WORKER:
@@ -146,6 +148,8 @@ def _as_task(record: dict[str, Any]) -> dict[str, Any]:
             results += [{"from_name": name, "value": each} for each in values]
         else:
             data[name] = value
+            if may_be_result and name in texts and not results_between:
+                markup.left_out[_UNPLACED] += 1
     annotation = {ours: record.get(name) for name, ours in _ANNOTATION.items()}
     is_annotated = results or annotation["id"]
     annotations = [annotation | {"result": results}] if is_annotated else []

@@ -124,6 +124,13 @@ def test_json_min_has_a_record_for_each_annotation(team):
     assert (ticks, paper["source"]) == ([["dataset", "model"], ["method", "model"]], "arxiv")
 
 
+def test_json_min_says_when_it_cannot_tell_a_choice_from_data(team):
+    record = {"id": 7, "body": TEXT, "kind": "Dataset", "annotator": 1, "annotation_id": 1}
+    notes = send(team, [record])["result"]["notes"]
+    assert any("possible choices" in note for note in notes)
+    assert team.export("papers")[0]["kind"] == "Dataset"
+
+
 def test_label_studio_spans_are_checked_against_their_quotes(team):
     text = " Aim 🙂.\r\nMethod.\r\nWe use BERT. "
 
