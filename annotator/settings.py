@@ -9,6 +9,7 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from annotator.home import prepare_home, secret_key
+from modeling.acceptance.base import DEFAULT_ENCODER as DEFAULT_MHM_ENCODER
 from modeling.extractors.base import DEFAULT_ENCODER, DEFAULT_READER
 
 DATA_FOLDER = prepare_home()
@@ -58,6 +59,8 @@ BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 # Pretrained models, each a name on Hugging Face or a folder. An empty value turns it off.
 ENCODER = os.environ.get("PAPERLIGHT_ENCODER", DEFAULT_ENCODER).strip()
 READER = os.environ.get("PAPERLIGHT_READER", DEFAULT_READER).strip()
+# An installation that turned the encoder off to avoid downloads gets none for this either.
+MHM_ENCODER = os.environ.get("PAPERLIGHT_MHM_ENCODER", ENCODER and DEFAULT_MHM_ENCODER).strip()
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -79,6 +82,7 @@ INSTALLED_APPS = [
     "annotator.datasets",
     "annotator.dashboard",
     "annotator.learning",
+    "annotator.acceptance",
     "annotator.jobs",
     "annotator.web",
     "annotator.console",

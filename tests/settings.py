@@ -13,6 +13,7 @@ os.environ.update(
     # Nothing is downloaded. The servers that system tests start inherit these too.
     PAPERLIGHT_ENCODER="",
     PAPERLIGHT_READER="",
+    PAPERLIGHT_MHM_ENCODER="",
     DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
     CELERY_BROKER_URL=os.environ.get("TEST_BROKER_URL", ""),
 )

@@ -16,6 +16,7 @@ class Lane(models.TextChoices):
 
 class JobKind(models.TextChoices):
     IMPORT = "import"
+    CRAWL = "crawl"  # One turn of a crawl.
     SUGGEST = "suggest"
     REFIT = "refit"  # The quick learner.
     TRAIN = "train"  # Any other model.
@@ -26,6 +27,9 @@ class JobKind(models.TextChoices):
     ACCEPT = "accept"  # Accepts confident consensus in bulk.
     EXPORT = "export"
     RELEASE = "release"
+    ACCEPTANCE = "acceptance"  # Trains the model that forecasts decisions.
+    SCORE = "score"  # Stores its forecasts for papers.
+    DRAFTS = "drafts"  # Reads and scores private drafts.
     SET_ASIDE = "set_aside"  # Or restores, all of one worker's answers.
 
 
@@ -38,8 +42,12 @@ class JobState(models.TextChoices):
 
 
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
-TRAININGS = (JobKind.REFIT, JobKind.TRAIN)
+TRAININGS = (JobKind.REFIT, JobKind.TRAIN, JobKind.ACCEPTANCE)
+LONG_JOBS = (JobKind.TRAIN, JobKind.ACCEPTANCE, JobKind.CURVE)
+# No training starts by itself while one of these brings in papers.
+ARRIVALS = (JobKind.IMPORT,)
 SILENCE_MEANS_DEAD = timedelta(seconds=7)
+RETRY_AFTER = timedelta(minutes=2)
 
 
 class Job(models.Model):
@@ -79,11 +87,17 @@ class Job(models.Model):
 
     @property
     def lane(self) -> Lane:
-        return Lane.LONG if self.kind in (JobKind.TRAIN, JobKind.CURVE) else Lane.SHORT
+        return Lane.LONG if self.kind in LONG_JOBS else Lane.SHORT
 
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def failed_just_now(self) -> bool:
+        """A job that is queued whenever it is needed must not fail over and over."""
+        ended = self.finished_at if self.state == JobState.FAILED else None
+        return ended is not None and timezone.now() - ended < RETRY_AFTER
 
     @property
     def is_stalled(self) -> bool:

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, Runner, lane_is_alive
+from annotator.jobs.models import ACTIVE, Job, JobKind, JobState, Runner, lane_is_alive, latest_job
 from annotator.projects.access import Seat
+from annotator.projects.models import Project
 
 REDELIVER_AFTER = timedelta(seconds=4)
 # Far longer than the pages wait, since taking a job from a live worker wastes its work.
@@ -23,6 +24,21 @@ def queue_job(seat: Seat, kind: JobKind, **arguments: Any) -> Job:
     job = seat.project.jobs.create(kind=kind, arguments=arguments, created_by=seat.user)
     transaction.on_commit(lambda: _deliver(job))
     return job
+
+
+def queue_unless_under_way(project: Project, kind: JobKind) -> None:
+    """For a job that works off whatever waits. It is nobody's, and only the newest is kept."""
+
+    def is_needed() -> bool:
+        last = latest_job(project, kind)
+        return last is None or not (last.is_active or last.failed_just_now)
+
+    if is_needed():
+        with transaction.atomic():
+            project.lock()
+            if is_needed():
+                project.jobs.filter(kind=kind).delete()
+                queue_job(Seat(project), kind)
 
 
 def cancel_jobs(jobs: QuerySet[Job], **result: Any) -> int:

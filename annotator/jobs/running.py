@@ -30,6 +30,7 @@ HANDLERS: dict[str, str] = {
     JobKind.CURVE: "annotator.dashboard.curve:run_curve",
     JobKind.ACCEPT: "annotator.review.bulk:run_batch",
     JobKind.CONSENSUS: "annotator.consensus.refitting:run_consensus",
+    JobKind.SCORE: "annotator.acceptance.scoring:run_scoring",
     JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",
 }
@@ -68,6 +69,10 @@ class Run:
             raise JobLost
         for name, value in fields.items():
             setattr(job, name, value)
+
+    def warn(self, warning: str) -> None:
+        result = self.job.result
+        self.record(result=result | {"warnings": [*result.get("warnings", ()), warning]})
 
     def finish(self, **fields: Any) -> None:
         self.record(state=JobState.DONE, progress=1, step="", finished_at=timezone.now(), **fields)

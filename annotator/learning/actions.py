@@ -10,7 +10,7 @@ from annotator.jobs.models import TRAININGS, Job, JobKind, JobState, active_jobs
 from annotator.jobs.queueing import cancel_jobs
 from annotator.jobs.running import foreground_run
 from annotator.learning.examples import answers_in_use
-from annotator.learning.models import ModelVersion, Pretrained
+from annotator.learning.models import AnyVersion, ModelVersion, Pretrained
 from annotator.learning.planning import SUPERSEDED, best_model
 from annotator.learning.pretrained import configured
 from annotator.learning.recipes import SEED, Recipe, refit_recipe
@@ -71,9 +71,9 @@ def cancel_training(seat: Seat, job_id: int) -> Job:
 
 
 @transaction.atomic
-def pin_version(seat: Seat, number: int) -> ModelVersion:
+def pin_version(seat: Seat, kind: type[AnyVersion], number: int) -> AnyVersion:
     """Puts a version in service, where nothing that trains by itself can replace it."""
-    version = _lock_version(seat, number)
+    version = _lock_version(seat, kind, number)
     if not (version.has_files and version.folder.is_dir()):
         raise Conflict(f"The weights of version {number} have been pruned. Choose a later one.")
     put_in_service(version, pinned=True)
@@ -81,18 +81,18 @@ def pin_version(seat: Seat, number: int) -> ModelVersion:
 
 
 @transaction.atomic
-def unpin_version(seat: Seat, number: int) -> ModelVersion:
+def unpin_version(seat: Seat, kind: type[AnyVersion], number: int) -> AnyVersion:
     """It goes on serving until a new version does no worse."""
-    version = _lock_version(seat, number)
+    version = _lock_version(seat, kind, number)
     version.pinned_at = None
     version.save(update_fields=["pinned_at"])
     return version
 
 
-def _lock_version(seat: Seat, number: int) -> ModelVersion:
+def _lock_version(seat: Seat, kind: type[AnyVersion], number: int) -> AnyVersion:
     seat.require(Role.MANAGER)
     seat.project.lock()
-    if version := seat.project.versions.filter(number=number).first():
+    if version := kind.of(seat.project).filter(number=number).first():
         return version
     raise Http404("No such version in this project.")
 

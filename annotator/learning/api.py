@@ -45,7 +45,8 @@ def versions(request: Request, slug: str) -> Response:
     project = take_seat(request, slug, Role.MANAGER).project
     query = _VersionsQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
-    listed = listed_versions(project, VERSIONS_LISTED, query.validated_data.get("before"))
+    before = query.validated_data.get("before")
+    listed = listed_versions(project.versions.select_related("base"), VERSIONS_LISTED, before)
     return Response(VersionSerializer(listed, many=True).data)
 
 
@@ -76,7 +77,7 @@ def cancel(request: Request, slug: str, job_id: int) -> Response:
 def pin(request: Request, slug: str, version: int) -> Response:
     """Puts a version in service, and pauses automatic training while it is pinned."""
     seat = take_seat(request, slug, Role.MANAGER)
-    return Response(VersionSerializer(pin_version(seat, version)).data)
+    return Response(VersionSerializer(pin_version(seat, ModelVersion, version)).data)
 
 
 @extend_schema(operation_id="unpin_model", request=None, responses=VersionSerializer)
@@ -84,4 +85,4 @@ def pin(request: Request, slug: str, version: int) -> Response:
 def unpin(request: Request, slug: str, version: int) -> Response:
     """Lets automatic training go on."""
     seat = take_seat(request, slug, Role.MANAGER)
-    return Response(VersionSerializer(unpin_version(seat, version)).data)
+    return Response(VersionSerializer(unpin_version(seat, ModelVersion, version)).data)

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 from annotator.jobs.running import Run
 from annotator.learning.examples import FEWEST_TEST_ANSWERS, LabelledPaper, count_answers
 from annotator.learning.models import ModelVersion, PaperScore, ScoredOn
 from annotator.learning.predicting import load_extractor
-from annotator.learning.recipes import Recipe
+from annotator.learning.publishing import Decision, compare, replaces_unloadable
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Extractor, Prediction
 from modeling.metrics import answer_scores, score_predictions
@@ -20,11 +20,6 @@ BATCH = 20
 
 # A version's sum of `answer_scores` on each test paper, by the paper's `example_hash`.
 Totals = dict[str, float]
-
-
-class Decision(NamedTuple):
-    serves: bool
-    reason: str
 
 
 def sample_test_papers(papers: Sequence[LabelledPaper]) -> list[LabelledPaper]:
@@ -63,19 +58,11 @@ def keep_totals(version: ModelVersion, totals: Totals) -> None:
 def decide(
     new: ModelVersion,
     totals: Totals,
-    current: ModelVersion | None,
+    current: ModelVersion,
     test: list[LabelledPaper],
     run: Run,
 ) -> Decision:
-    if current is None:
-        return Decision(True, "It is the first version.")
     rival, questionnaire = f"version {current.number}", new.project.questionnaire
-    if current.pinned_at and not (
-        Recipe.of(run.job).by_hand and run.job.created_at > current.pinned_at
-    ):
-        return Decision(False, f"A manager pinned {rival}.")
-    if current.load_error:
-        return Decision(True, f"It replaces {rival}, which cannot be loaded.")
     if current.held_out_seen is None:
         return Decision(True, f"It replaces {rival}, which may have trained on the test papers.")
     # No score can speak for a question that is too new to have answers.
@@ -92,18 +79,13 @@ def decide(
     try:
         rival_totals = _totals_of(current, papers, run)
     except InvalidInput:
-        return Decision(True, f"It replaces {rival}, which cannot be loaded.")
+        return replaces_unloadable(current)
     ours, theirs = (
         100 * sum(each[paper.example_hash] for paper in papers) / answers
         for each in (totals, rival_totals)
     )
-    digits = 1 if ours == theirs or abs(ours - theirs) >= 0.1 else 3
     kind = "blind" if new.scored_on == ScoredOn.BLIND else "held-out"
-    return Decision(
-        ours >= theirs,
-        f"It scored {ours:.{digits}f} against {theirs:.{digits}f} for {rival},"
-        f" on the same {answers:,} {kind} answers.",
-    )
+    return compare(ours, theirs, current, f"{answers:,} {kind} answers", digits=1)
 
 
 def _unseen(papers: list[LabelledPaper], version: ModelVersion) -> list[LabelledPaper]:

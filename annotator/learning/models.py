@@ -1,5 +1,6 @@
 from datetime import timedelta
 from pathlib import Path
+from typing import Self, TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -20,35 +21,29 @@ class ScoredOn(models.TextChoices):
     HELD_OUT = "held_out", "Held-out answers"
 
 
-class ModelVersion(models.Model):
-    """A row exists only once its files are whole, and stays when they are pruned."""
+class Version(models.Model):
+    """A trained model of any kind. Each kind counts its own versions, and one of them serves.
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    A row exists only once its files are whole, and stays when they are pruned.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     number = models.PositiveIntegerField()
     name = models.CharField(max_length=64)
     folder_name = models.CharField(max_length=64)
     has_files = models.BooleanField(default=True)
-    load_error = models.TextField(blank=True)  # Why it last failed to load for suggestions.
+    load_error = models.TextField(blank=True)  # Why a job last failed to load it.
     created_at = models.DateTimeField(auto_now_add=True)
 
     # How it was made.
-    base = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    reader = models.TextField(blank=True)  # On offer to it. Its settings say if it was used.
     settings = models.JSONField(default=dict)
     seed = models.IntegerField()
-    started_at = models.DateTimeField(null=True)  # Before it read the answers. None if not known.
     seconds = models.FloatField()
     papers = models.PositiveIntegerField()
-    answers = models.PositiveIntegerField()
     data_hash = models.CharField(max_length=32, blank=True)
-    questionnaire_hash = models.CharField(max_length=32, blank=True)
-    question_keys = models.JSONField(default=list)
-    # The text hashes of held-out papers that it or its base trained on. None if not known.
-    held_out_seen = models.JSONField(null=True)
 
     # How well it does, and what came of that.
-    scores = models.JSONField()  # See `judging.score_version`.
-    scored_on = models.CharField(max_length=16, choices=ScoredOn, blank=True)
+    scores = models.JSONField()  # See its kind's `judging`.
     served_when_new = models.BooleanField(default=True)
     reason = models.TextField(blank=True)  # Why, or why not.
     is_serving = models.BooleanField(default=False)
@@ -56,21 +51,53 @@ class ModelVersion(models.Model):
     pinned_at = models.DateTimeField(null=True)  # Set while it serves by a manager's choice.
 
     class Meta:
+        abstract = True
         ordering = ["-number"]
         indexes = [models.Index(fields=["project", "has_files"])]
         constraints = [
-            models.UniqueConstraint(fields=["project", "number"], name="one_version_per_number"),
+            models.UniqueConstraint(fields=["project", "number"], name="one_%(class)s_per_number"),
             models.UniqueConstraint(
-                fields=["project"], condition=models.Q(is_serving=True), name="one_version_serves"
+                fields=["project"], condition=models.Q(is_serving=True), name="one_%(class)s_serves"
             ),
         ]
 
     def __str__(self) -> str:
         return f"{self.name} version {self.number}"
 
+    @classmethod
+    def of(cls, project: Project) -> "models.QuerySet[Self]":
+        """Newest first."""
+        raise NotImplementedError
+
+    @classmethod
+    def serving(cls, project: Project) -> Self | None:
+        return cls.of(project).filter(is_serving=True).first()
+
     @property
     def folder(self) -> Path:
         return models_folder(self.project_id) / self.folder_name
+
+
+AnyVersion = TypeVar("AnyVersion", bound=Version)
+
+
+class ModelVersion(Version):
+    """A version of the extractor."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    base = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    reader = models.TextField(blank=True)  # On offer to it. Its settings say if it was used.
+    started_at = models.DateTimeField(null=True)  # Before it read the answers. None if not known.
+    answers = models.PositiveIntegerField()
+    questionnaire_hash = models.CharField(max_length=32, blank=True)
+    question_keys = models.JSONField(default=list)
+    # The text hashes of held-out papers that it or its base trained on. None if not known.
+    held_out_seen = models.JSONField(null=True)
+    scored_on = models.CharField(max_length=16, choices=ScoredOn, blank=True)
+
+    @classmethod
+    def of(cls, project: Project) -> "models.QuerySet[ModelVersion]":
+        return project.versions.all()
 
     @property
     def transformer_id(self) -> int | None:
@@ -100,6 +127,7 @@ class PaperScore(models.Model):
 class Pretrained(models.TextChoices):
     ENCODER = "encoder"
     READER = "reader"
+    MHM_ENCODER = "mhm_encoder"
 
 
 class Outage(models.Model):
@@ -137,4 +165,4 @@ class Suggestion(models.Model):
 
 
 def serving_version(project: Project) -> ModelVersion | None:
-    return project.versions.filter(is_serving=True).first()
+    return ModelVersion.serving(project)

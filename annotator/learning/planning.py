@@ -7,9 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.annotation.models import BestAnswer
-from annotator.jobs.models import TRAININGS, Job, JobKind, JobState, active_jobs, latest_job
+from annotator.jobs.models import ARRIVALS, Job, JobKind, JobState, active_jobs, latest_job
 from annotator.jobs.queueing import cancel_jobs
-from annotator.learning.models import ModelVersion, Pretrained
+from annotator.learning.models import ModelVersion, Pretrained, Version
 from annotator.learning.pretrained import configured, find_outage, usable
 from annotator.learning.recipes import Recipe, refit_recipe
 from annotator.projects.access import Seat
@@ -25,8 +25,8 @@ REST_PER_SECOND_TRAINED = 1
 UNAVAILABLE, SUPERSEDED = "unavailable", "superseded"
 
 
-def trains_by_itself(project: Project) -> bool:
-    pinned = project.versions.filter(is_serving=True, pinned_at__isnull=False)
+def trains_by_itself(project: Project, kind: type[Version] = ModelVersion) -> bool:
+    pinned = kind.of(project).filter(is_serving=True, pinned_at__isnull=False)
     return bool(project.retrain_after) and not pinned.exists()
 
 
@@ -109,7 +109,7 @@ def unlearn(project: Project) -> None:
     """Answers that leave the training set count as nothing new, so no refit would follow."""
     project.lock()
     waiting = active_jobs(project, JobKind.REFIT).filter(state=JobState.QUEUED)
-    has_trained = project.jobs.filter(kind__in=TRAININGS).exists()
+    has_trained = project.jobs.filter(kind__in=(JobKind.REFIT, JobKind.TRAIN)).exists()
     if has_trained and trains_by_itself(project) and refits(project) and not waiting:
         refit_recipe(project).queue(Seat(project))
 
@@ -117,9 +117,9 @@ def unlearn(project: Project) -> None:
 def _due(project: Project) -> list[Recipe]:
     if not trains_by_itself(project):
         return []
-    busy = active_jobs(project, JobKind.IMPORT, JobKind.REFIT, JobKind.TRAIN)
+    busy = active_jobs(project, *ARRIVALS, JobKind.REFIT, JobKind.TRAIN)
     kinds = set(busy.order_by().values_list("kind", flat=True))
-    if JobKind.IMPORT in kinds or not project.papers.exists():
+    if kinds.intersection(ARRIVALS) or not project.papers.exists():
         return []
     recipes = []
     if JobKind.REFIT not in kinds and refits(project) and _refit_is_due(project):

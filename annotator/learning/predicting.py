@@ -7,25 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from annotator.learning.fitting import fit_to_questionnaire
+from annotator.learning.loading import load_version
 from annotator.learning.models import ModelVersion, serving_version
 from annotator.papers.matching import record_to_paper
 from annotator.projects.access import Seat
 from annotator.projects.models import Role
 from crawler.records import PaperRecord
-from modeling.errors import InvalidInput
 from modeling.extractors import check_extractor_name, extractor_class
-from modeling.extractors.base import Extractor, ModelUnavailable
+from modeling.extractors.base import Extractor
 
 BATCH = 64
 
 
 def load_extractor(version: ModelVersion) -> Extractor:
-    try:
-        return _load(version.name, version.folder)
-    except ModelUnavailable:
-        raise
-    except Exception as error:  # Each library has errors of its own for a damaged file.
-        raise InvalidInput(f"{version} cannot be loaded: {error!r:.200}. Train again.") from error
+    return load_version(version, _load)
 
 
 @lru_cache(maxsize=4)

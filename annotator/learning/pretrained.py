@@ -10,7 +10,7 @@ from modeling.extractors.base import ModelUnavailable
 
 def configured(role: Pretrained) -> str:
     """Empty if it is turned off."""
-    return settings.ENCODER if role == Pretrained.ENCODER else settings.READER
+    return str(getattr(settings, role.name))
 
 
 def usable(project: Project, role: Pretrained) -> str:

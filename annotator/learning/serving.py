@@ -5,10 +5,11 @@ import uuid
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.models import TRAININGS, Job, active_jobs
-from annotator.learning.models import ModelVersion, PaperScore, models_folder
+from annotator.learning.models import AnyVersion, ModelVersion, PaperScore, Version, models_folder
 from annotator.projects.models import Project
 from modeling.extractors import QUICK
 
@@ -18,17 +19,18 @@ LONG_RUNS_KEPT = 2
 LAST_SERVED_KEPT = 3
 
 
-def put_in_service(version: ModelVersion, *, pinned: bool = False) -> None:
+def put_in_service(version: Version, *, pinned: bool = False) -> None:
     """Hold the project's lock."""
-    version.project.versions.filter(is_serving=True).update(is_serving=False, pinned_at=None)
+    version.of(version.project).filter(is_serving=True).update(is_serving=False, pinned_at=None)
     version.is_serving, version.served_at = True, timezone.now()
     version.pinned_at = version.served_at if pinned else None
     version.save()
 
 
-def listed_versions(project: Project, most: int, before: int | None = None) -> list[ModelVersion]:
+def listed_versions(
+    versions: QuerySet[AnyVersion], most: int, before: int | None = None
+) -> list[AnyVersion]:
     """Refits are many: the newest so many, and older ones that could still serve."""
-    versions = project.versions.select_related("base")
     if before:
         versions = versions.filter(number__lt=before)
     listed = {*versions[:most], *versions.filter(has_files=True)}
@@ -47,25 +49,35 @@ def prune_weights(project: Project) -> None:
     with transaction.atomic():
         project.lock()
         jobs = list(active_jobs(project, *TRAININGS))
-        versions = list(project.versions.filter(has_files=True))
-        kept = _worth_keeping(versions) | {job.arguments.get("base") for job in jobs}
-        pruned = [version.pk for version in versions if version.pk not in kept]
-        project.versions.filter(pk__in=pruned).update(has_files=False)
-        PaperScore.objects.filter(version__in=pruned).delete()
-    in_use = {version.folder for version in versions if version.pk in kept}
+        in_use = {
+            version.folder
+            for kind in Version.__subclasses__()
+            for version in _prune(kind.of(project).filter(has_files=True), jobs)
+        }
+        PaperScore.objects.filter(version__project=project, version__has_files=False).delete()
     for folder in folders:
         if folder not in in_use and not _is_being_written(folder, jobs):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _worth_keeping(newest_first: list[ModelVersion]) -> set[int | None]:
+def _prune(versions: QuerySet[Version], jobs: list[Job]) -> list[Version]:
+    """Gives those that keep their weights."""
+    kept = _worth_keeping(list(versions))
+    ids: set[int | None] = {version.pk for version in kept}
+    if versions.model is ModelVersion:  # A refit needs the transformer beneath it.
+        ids.update(versions.filter(pk__in=ids).values_list("base", flat=True))
+        ids.update(job.arguments.get("base") for job in jobs)
+    versions.exclude(pk__in=ids - {None}).update(has_files=False)
+    return list(versions.all())
+
+
+def _worth_keeping(newest_first: list[Version]) -> list[Version]:
     kept = [version for version in newest_first if version.is_serving]
     for name in {version.name for version in newest_first}:
         of_model = [version for version in newest_first if version.name == name]
         kept += of_model[: REFITS_KEPT if name == QUICK else LONG_RUNS_KEPT]
     served = sorted((v.served_at, v.pk, v) for v in newest_first if v.served_at)
-    kept += [version for *_, version in served[-LAST_SERVED_KEPT:]]
-    return {pk for version in kept for pk in (version.pk, version.base_id)}
+    return kept + [version for *_, version in served[-LAST_SERVED_KEPT:]]
 
 
 def _is_being_written(folder: Path, jobs: list[Job]) -> bool:

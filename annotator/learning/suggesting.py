@@ -1,23 +1,21 @@
 """Stores suggestions ahead of the workers, so that no request ever waits for a model."""
 
 import time
-from contextlib import suppress
-from datetime import timedelta
 from itertools import zip_longest
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.annotation.leasing import never_skipped, queue_for
 from annotator.annotation.models import WORK, Assignment, AssignmentState
 from annotator.crowd.dealing import check_queue
 from annotator.crowd.secrecy import answers_known_to
-from annotator.jobs.models import Job, JobKind, JobState, latest_job
+from annotator.jobs.models import Job, JobKind, latest_job
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import Run
 from annotator.learning.fitting import fit_to_questionnaire
+from annotator.learning.loading import load_to_serve
 from annotator.learning.models import ModelVersion, Pretrained, Suggestion, serving_version
 from annotator.learning.planning import replace_unloadable
 from annotator.learning.predicting import load_extractor
@@ -38,7 +36,6 @@ FIRST_BATCH = 2
 BATCH_SECONDS = 1
 # A job then makes way for those of other projects, and the scheduler starts the next.
 JOB_SECONDS = 20
-RETRY_AFTER = timedelta(minutes=2)
 
 
 def suggest_if_due(project: Project) -> None:
@@ -76,25 +73,13 @@ def run_suggesting(run: Run) -> None:
 
 
 def _load_or_replace(version: ModelVersion) -> Extractor:
-    row = ModelVersion.objects.filter(pk=version.pk)
     try:
-        extractor = _load_with_a_second_try(version)
+        return load_to_serve(version, lambda: load_extractor(version))
     except InvalidInput as error:
-        row.update(load_error=str(error))
         if isinstance(error, ModelUnavailable) and version.reader and version.reader in str(error):
             record_outage(version.project, Pretrained.READER, version.reader, error)
         replace_unloadable(version.project)
         raise
-    if version.load_error:
-        row.update(load_error="")
-    return extractor
-
-
-def _load_with_a_second_try(version: ModelVersion) -> Extractor:
-    """A passing fault must not cost a good version its place."""
-    with suppress(InvalidInput):
-        return load_extractor(version)
-    return load_extractor(version)
 
 
 @transaction.atomic
@@ -135,12 +120,7 @@ def _shown_before_any_answer(papers: list[int]) -> dict[int, dict[str, Any]]:
 
 
 def _stands_in_the_way(job: Job, version: ModelVersion) -> bool:
-    failed_just_now = (
-        job.state == JobState.FAILED
-        and job.finished_at is not None
-        and timezone.now() - job.finished_at < RETRY_AFTER
-    )
-    return job.arguments["version"] == version.pk and (job.is_active or failed_just_now)
+    return job.arguments["version"] == version.pk and (job.is_active or job.failed_just_now)
 
 
 def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:

@@ -1,10 +1,8 @@
 """Runs a training job: trains a model, records it as a version, and has it judged."""
 
-import shutil
 import time
 from dataclasses import replace
 
-from django.db import transaction
 from django.utils import timezone
 
 from annotator.jobs.models import JobKind
@@ -17,7 +15,6 @@ from annotator.learning.examples import (
     unlabelled_texts,
 )
 from annotator.learning.judging import (
-    Totals,
     decide,
     keep_totals,
     sample_test_papers,
@@ -26,8 +23,9 @@ from annotator.learning.judging import (
 from annotator.learning.models import ModelVersion, Pretrained, serving_version
 from annotator.learning.planning import UNAVAILABLE, follow_transformer
 from annotator.learning.pretrained import configured, end_outage, record_outage, usable
+from annotator.learning.publishing import publish
 from annotator.learning.recipes import Recipe, refit_recipe
-from annotator.learning.serving import new_folder_name, prune_weights, put_in_service
+from annotator.learning.serving import new_folder_name, prune_weights
 from annotator.learning.suggesting import suggest_if_due
 from modeling.extractors import QUICK, TRANSFORMER, extractor_class
 from modeling.extractors.base import Extractor, ModelUnavailable, Options
@@ -53,13 +51,20 @@ def run_training(run: Run) -> ModelVersion:
         test = labelled_sides(project).test
     test = sample_test_papers(test)
     totals = score_version(version, extractor, test, run)
-    try:
-        version.folder.mkdir(parents=True)
-        extractor.save(version.folder)
-        _publish(version, totals, test, run, started)
-    except Exception:
-        shutil.rmtree(version.folder, ignore_errors=True)
-        raise
+
+    def follow_up() -> None:
+        keep_totals(version, totals)
+        if version.name == TRANSFORMER:
+            follow_transformer(version, run.job)
+
+    publish(
+        version,
+        run,
+        started=started,
+        save=extractor.save,
+        judge=lambda current: decide(version, totals, current, test, run),
+        follow_up=follow_up,
+    )
     if not run.job.foreground:
         suggest_if_due(project)  # Now, and not at the scheduler's next look.
     prune_weights(project)
@@ -87,13 +92,13 @@ def _train_what_can_be_had(
                 run.record(result=run.job.result | {UNAVAILABLE: True})
                 if not recipe.or_quick:
                     raise
-                _warn(run, f"{error} The quick learner was trained instead.")
+                run.warn(f"{error} The quick learner was trained instead.")
                 recipe = replace(recipe, model=QUICK, base=refit_recipe(project).base)
                 run.record(arguments=run.job.arguments | {"base": recipe.base})
                 reader = "" if reader == encoder else reader
             elif reader:
                 record_outage(project, Pretrained.READER, reader, error)
-                _warn(run, f"{error} The model does without a reader.")
+                run.warn(f"{error} The model does without a reader.")
                 reader = ""
             else:
                 raise
@@ -108,10 +113,6 @@ def _blamed(error: ModelUnavailable, encoder: str, reader: str) -> str:
     """The message names the model. One name may be part of the other, so the longer counts."""
     named = (name for name in (encoder, reader) if name and name in str(error))
     return max(named, key=len, default=encoder)
-
-
-def _warn(run: Run, warning: str) -> None:
-    run.record(result=run.job.result | {"warnings": [*run.job.result.get("warnings", ()), warning]})
 
 
 def _describe(run: Run, recipe: Recipe, training: list[LabelledPaper], reader: str) -> ModelVersion:
@@ -164,34 +165,3 @@ def _train(run: Run, version: ModelVersion, papers: list[LabelledPaper], encoder
     )
     version.seconds = time.monotonic() - started
     return extractor
-
-
-def _publish(
-    version: ModelVersion, totals: Totals, test: list[LabelledPaper], run: Run, started: float
-) -> None:
-    """Judging may be slow, so it holds no lock, and begins again if another version got in."""
-    project = version.project
-    while True:
-        project.refresh_from_db()
-        current = serving_version(project)
-        serves, version.reason = decide(version, totals, current, test, run)
-        version.served_when_new = serves
-        with transaction.atomic():
-            project.lock()
-            if _standing(serving_version(project)) != _standing(current):
-                continue
-            newest = project.versions.first()
-            version.number = newest.number + 1 if newest else 1
-            version.save()
-            keep_totals(version, totals)
-            if serves:
-                put_in_service(version)
-            outcome = {"version": version.number, "serves": serves, "reason": version.reason}
-            run.finish(result=run.job.result | outcome | {"seconds": time.monotonic() - started})
-            if version.name == TRANSFORMER:
-                follow_transformer(version, run.job)
-            return
-
-
-def _standing(version: ModelVersion | None) -> object:
-    return version and (version.pk, version.pinned_at)

@@ -52,7 +52,7 @@ def models_page(request: HttpRequest, slug: str) -> HttpResponse:
         "has_papers": project.papers.exists(),
         "outages": {role.value: find_outage(project, role) for role in Pretrained},
         "suggesting": latest_job(project, JobKind.SUGGEST),
-        "versions": listed_versions(project, VERSIONS_SHOWN),
+        "versions": listed_versions(project.versions.select_related("base"), VERSIONS_SHOWN),
         "question_scores": _question_scores(serving) if serving else [],
         "fewest_test_answers": FEWEST_TEST_ANSWERS,
         "outcomes": _recent_outcomes(project),
@@ -76,13 +76,13 @@ def version_page(request: HttpRequest, slug: str, version: int) -> HttpResponse:
 @require_POST
 def pin(request: HttpRequest, slug: str, version: int) -> HttpResponse:
     with _refusals_shown(request):
-        pin_version(take_seat(request, slug, Role.MANAGER), version)
+        pin_version(take_seat(request, slug, Role.MANAGER), ModelVersion, version)
     return redirect("models", slug)
 
 
 @require_POST
 def unpin(request: HttpRequest, slug: str, version: int) -> HttpResponse:
-    unpin_version(take_seat(request, slug, Role.MANAGER), version)
+    unpin_version(take_seat(request, slug, Role.MANAGER), ModelVersion, version)
     return redirect("models", slug)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from annotator.acceptance.arrivals import LEARNED, note_arrivals
 from annotator.annotation.models import Annotation
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
 from annotator.consensus.storing import merger_of
@@ -159,7 +160,9 @@ def _save(changes: list[_Change], project: Project) -> None:
     for change in changes:
         if change.paper.pk and change.changed:
             change.paper.save(update_fields=change.changed)
-    Paper.objects.bulk_create(change.paper for change in changes if not change.paper.pk)
+    added = [change.paper for change in changes if not change.paper.pk]
+    note_arrivals(project, added, [c.paper for c in changes if c.paper.pk and c.changed & LEARNED])
+    Paper.objects.bulk_create(added)
     new_rows = []
     for change in labelled:
         for row, contribution in zip(change.rows, change.contributions, strict=False):

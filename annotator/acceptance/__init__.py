@@ -1,0 +1,1 @@
+"""The model that forecasts decisions: its training, its scores for papers, and private drafts."""
