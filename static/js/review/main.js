@@ -78,7 +78,7 @@ function move(action) {
   if (isSending) return;
   const complaint = action();
   if (complaint) page.toast(complaint);
-  highlighter.clearSelection();
+  if (highlighter.selection) highlighter.clearSelection(); // It paints every mark again.
   draw();
 }
 
