@@ -59,6 +59,11 @@ BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 # Pretrained models, each a name on Hugging Face or a folder. An empty value turns it off.
 ENCODER = os.environ.get("PAPERLIGHT_ENCODER", DEFAULT_ENCODER).strip()
 READER = os.environ.get("PAPERLIGHT_READER", DEFAULT_READER).strip()
+
+# A GROBID server that reads PDFs in place of the built-in reader.
+GROBID_URL = os.environ.get("PAPERLIGHT_GROBID_URL", "").strip()
+if GROBID_URL and not GROBID_URL.startswith(("http://", "https://")):
+    raise ImproperlyConfigured("PAPERLIGHT_GROBID_URL must look like http://localhost:8070.")
 # An installation that turned the encoder off to avoid downloads gets none for this either.
 MHM_ENCODER = os.environ.get("PAPERLIGHT_MHM_ENCODER", ENCODER and DEFAULT_MHM_ENCODER).strip()
 

@@ -8,7 +8,7 @@ from crawler.markup import Markup
 
 @dataclass(slots=True)
 class PaperRecord:
-    line: int  # Where the record starts in its file, from 1.
+    line: int  # Where the record starts in its file, from 1. It is 0 if the file is one paper.
     abstract: str
     id: str = ""
     title: str = ""
@@ -60,6 +60,19 @@ class UnreadableFile(ValueError):
     """The file cannot be read, or read any further. The message names the cause and the remedy."""
 
 
+class UnreadablePaper(UnreadableFile):
+    """This PDF or TEI file is at fault. Others may still be read."""
+
+
+class ReaderUnavailable(UnreadableFile):
+    """The GROBID server is at fault. The same file may be read later."""
+
+
+SCANNED = "The PDF has no text to read, so it may be a scan. Run OCR on it first."
+
+
 def _place(record: PaperRecord | Refusal) -> str:
+    if not record.line:
+        return record.file or "the file"
     line = f"line {record.line} of {record.file}" if record.file else f"line {record.line}"
     return f"{line}, entry {record.entry}" if record.entry else line

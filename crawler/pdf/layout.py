@@ -1,0 +1,141 @@
+"""The measures of a paper's running text, and its lines as blocks in reading order."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from crawler.pdf.lines import Line
+from crawler.pdf.pages import Page, Style
+
+_LONG = 30  # Characters in a line that tells something about the running text.
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    lines: list[Line]
+
+    @property
+    def first(self) -> Line:
+        return self.lines[0]
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def left(self) -> float:
+        return min(line.left for line in self.lines)
+
+    @property
+    def right(self) -> float:
+        return max(line.right for line in self.lines)
+
+
+def is_wordy(text: str) -> bool:
+    return sum(map(len, _WORD.findall(text))) > 0.45 * len(text.replace(" ", ""))
+
+
+def same_size(one: float, other: float) -> bool:
+    return abs(one - other) <= 0.045 * other
+
+
+class Layout:
+    def __init__(self, lines: list[Line]) -> None:
+        long = [line for line in lines if len(line.text) > _LONG and "\t" not in line.text] or lines
+        # A long bibliography in small type must not pass for the running text.
+        opening = long[: max(len(long) * 2 // 3, 60)]
+        self.style: Style = Counter(line.style for line in opening).most_common(1)[0][0]
+        self.em = self.style.size
+        body = [line for line in long if line.style == self.style]
+        steps = Counter(round(below.y - above.y, 1) for above, below in pairwise(body))
+        usual = (step for step, _ in steps.most_common() if self.em <= step < 3 * self.em)
+        self.leading = next(usual, 1.2 * self.em)
+        self._columns = _columns(body, self.em)
+
+    def column(self, line: Line) -> tuple[float, float]:
+        """The margins of the narrowest column that holds the line, or else of the nearest."""
+
+        def misfit(column: tuple[float, float]) -> float:
+            left, right = column
+            return 20 * (max(left - line.left, 0) + max(line.right - right, 0)) + right - left
+
+        return min(self._columns, key=misfit)
+
+    def indent(self, line: Line) -> float:
+        """In ems."""
+        return (line.left - self.column(line)[0]) / self.em
+
+    def shortfall(self, line: Line) -> float:
+        """The ems that are left empty at its end."""
+        return (self.column(line)[1] - line.right) / self.em
+
+    def is_full(self, line: Line) -> bool:
+        return -0.5 < self.indent(line) < 2.6 and abs(self.shortfall(line)) < 0.6
+
+    def stands_out(self, line: Line) -> bool:
+        return line.in_capitals or line.styles[self.style] < 0.1 * line.styles.total()
+
+    def is_next(self, above: Line, line: Line) -> bool:
+        """Whether it follows with no more space than lines of one paragraph have."""
+        step = max(self.leading / self.em, 1.15) * line.size
+        return (
+            above.page == line.page
+            and 0.6 * line.size < line.y - above.y < 1.27 * step
+            and line.left < above.right
+            and above.left < line.right
+        )
+
+    def blocks(self, page: Page, lines: list[Line]) -> list[Block]:
+        blocks: list[Block] = []
+        for line in lines:
+            # Not only the last, as two columns may be drawn row by row.
+            block = next((b for b in blocks[:-4:-1] if self._goes_on(b, line)), None)
+            if block:
+                block.lines.append(line)
+            else:
+                blocks.append(Block([line]))
+        return list(_in_reading_order(blocks, page.width / 2))
+
+    def _goes_on(self, block: Block, line: Line) -> bool:
+        above = block.lines[-1]
+        if not (self.is_next(above, line) and same_size(above.size, line.size)):
+            return False
+        may_be_heading = len(block.lines) < 4 and all(map(self.stands_out, block.lines))
+        differs = (line.style, line.in_capitals) != (above.style, above.in_capitals)
+        return not (may_be_heading and differs and self.shortfall(above) > 1.5)
+
+
+def _columns(body: list[Line], em: float) -> list[tuple[float, float]]:
+    """Each left margin that many lines share, with the right margins that go with it."""
+    columns: list[tuple[float, float]] = []
+    for left in _common((line.left for line in body), len(body) / 25):
+        rights = sorted(line.right for line in body if abs(line.left - left) < 1.5)
+        justified = _common(rights, len(rights) / 6)
+        for right in justified or [rights[len(rights) * 19 // 20]]:
+            # Indented lines, and lines beside a figure, are still in the column around them.
+            if not any(
+                a - 2 < left and right < b + 2 and right - left > 0.55 * (b - a) for a, b in columns
+            ):
+                columns.append((left, right))
+    return columns or [(body[0].left, max(body[0].right, body[0].left + em))]
+
+
+def _common(values: Iterable[float], least: float) -> list[int]:
+    return [value for value, count in Counter(map(round, values)).most_common() if count >= least]
+
+
+def _in_reading_order(blocks: list[Block], middle: float) -> Iterator[Block]:
+    """Between two blocks that span the page's middle, the left half comes before the right."""
+    right: list[Block] = []
+    for block in sorted(blocks, key=lambda block: block.first.y):
+        if block.left > middle - 10:
+            right.append(block)
+            continue
+        if block.right > middle + 20 and block.left < middle - 20:
+            yield from right
+            right = []
+        yield block
+    yield from right
