@@ -1,6 +1,7 @@
 """The many wordings of a programme committee's decision, as four classes."""
 
 import re
+from typing import NamedTuple
 
 _ACCEPTED = r"(?:accept(?:ed)?|oral|spotlight|poster|talk|notable)"
 # Anchored at the start, so that "Not accepted" and "Weak accept" (a review's score) match nothing.
@@ -13,6 +14,11 @@ _WORDINGS = {
     "accept": re.compile(rf"{_ACCEPTED}\b"),
 }
 DECISIONS = sorted(_WORDINGS)
+
+
+class Decision(NamedTuple):
+    name: str  # One of DECISIONS, or "" if there is none or its wording is not known.
+    raw: str
 
 
 def parse_decision(text: str) -> str:

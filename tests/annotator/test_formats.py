@@ -203,6 +203,7 @@ def test_doccano_says_which_spans_its_page_will_shift():
     record = {"id": "p", "abstract": text, "answers": [answer("model", "Wren", "Lark", text=text)]}
     content, losses = written("doccano", [record])
     assert json.loads(content)["label"] == [[0, 4, "model"], [11, 15, "model"]]
+    assert content.isascii()
     [note] = losses.notes()
     assert note.endswith("1. The first: 'Lark' in p.")
 

@@ -1,10 +1,10 @@
 """doccano's JSONL for sequence labelling. It keeps our other fields as metadata."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotator.datasets.formats.flat import EMPTY_SHEET, Sheet, sheets
-from annotator.datasets.formats.jsonl import json_line
 from annotator.datasets.formats.losses import Loss, Losses
 from annotator.datasets.selection import Include
 from modeling.offsets import ASTRAL
@@ -19,7 +19,8 @@ def write(
 ) -> Iterator[bytes]:
     for record in records:
         for sheet in sheets(record, include) or [EMPTY_SHEET]:
-            yield json_line(_row(record, sheet, losses))
+            # In ASCII, because doccano guesses the encoding, and has taken UTF-8 for Turkish.
+            yield f"{json.dumps(_row(record, sheet, losses))}\n".encode()
 
 
 def _row(record: dict[str, Any], sheet: Sheet, losses: Losses) -> dict[str, Any]:
