@@ -24,6 +24,7 @@ from modeling.contributions import Contribution
 from modeling.crowd.evidence import Evidence
 from modeling.crowd.fitting import fit_merger
 from modeling.crowd.marks import Array
+from modeling.crowd.merger import Merger
 from modeling.crowd.redundancy import in_dispute
 from modeling.labels import Labels
 from modeling.metrics import marked_words
@@ -31,6 +32,7 @@ from modeling.questionnaire import Questionnaire, read_questionnaire
 from modeling.resolution import Resolution, resolve
 
 STAND_INS = {"w000", "w001", "w073", "w081", "w093", "w098"}
+REFITS_AFTER = (100, 400, 1200)  # Papers. A real project refits more often.
 WRONG_BELOW = 0.5
 Record = dict[str, Any]
 Words = dict[str, set[int]]  # By paper, where each marked word starts.
@@ -147,33 +149,24 @@ def report_confidence(merged: list[Record], ours: Words, truth: Words) -> None:
 def simulate(
     crowd: list[Record], questionnaire: Questionnaire, quota: int, cap: int, seed: int
 ) -> tuple[Words, dict[str, int]]:
-    """Workers arrive in random order. The model learns only from the answers asked for."""
+    """Papers and workers come in random order. The model learns only from answers asked for."""
     shuffler = random.Random(seed)
-    texts = {paper["id"]: paper["abstract"] for paper in crowd}
-    waiting = {
-        paper["id"]: [
-            Contribution(each["worker"], Labels.from_json(each))
-            for each in shuffler.sample(paper["annotations"], len(paper["annotations"]))
-        ]
-        for paper in crowd
-    }
-    counts = {key: min(quota, len(workers)) for key, workers in waiting.items()}
-    readings = Evidence().readings
-    for round_number in range(2 if cap > quota else 1):
-        evidence = Evidence(readings=readings)
-        for key, text in texts.items():
-            evidence.add_paper(text, waiting[key][: counts[key]], Resolution())
-        merger, words = fit_merger(evidence), {}
-        for key, text in texts.items():
-            most = min(cap, len(waiting[key])) if round_number == 0 else counts[key]
-            while True:
-                given = waiting[key][: counts[key]]
-                best = resolve(given, text, questionnaire, merger)
-                if counts[key] >= most or not in_dispute(given, best):
-                    break
-                counts[key] += 1
-            words[key] = words_of({"abstract": text}, best.to_json())
-    return words, counts
+    papers = shuffler.sample(crowd, len(crowd))
+    evidence, merger = Evidence(), Merger()
+    asked: dict[str, list[Contribution]] = {}
+    for done, paper in enumerate(papers, 1):
+        text, given = paper["abstract"], asked.setdefault(paper["id"], [])
+        for each in shuffler.sample(paper["annotations"], len(paper["annotations"]))[:cap]:
+            if len(given) < quota or in_dispute(given, resolve(given, text, questionnaire, merger)):
+                given.append(Contribution(each["worker"], Labels.from_json(each)))
+        evidence.add_paper(text, given, Resolution())
+        if done in (*REFITS_AFTER, len(papers)):
+            merger = fit_merger(evidence)
+    words = {}
+    for paper in papers:
+        best = resolve(asked[paper["id"]], paper["abstract"], questionnaire, merger)
+        words[paper["id"]] = words_of(paper, best.to_json())
+    return words, {key: len(given) for key, given in asked.items()}
 
 
 def tallies(marked: Words, truth: Words) -> Array:

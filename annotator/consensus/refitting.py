@@ -12,8 +12,8 @@ from annotator.consensus.gathering import gather_evidence, in_batches
 from annotator.consensus.models import Fit
 from annotator.consensus.storing import save_merger
 from annotator.crowd.attempts import count_attempts
-from annotator.jobs.models import JobKind, JobState, latest_job
-from annotator.jobs.queueing import queue_job
+from annotator.jobs.models import JobKind, JobState, active_jobs, latest_job
+from annotator.jobs.queueing import cancel_jobs, queue_job
 from annotator.jobs.running import Run, foreground_run
 from annotator.papers.models import UNREVIEWED, Paper, PaperState
 from annotator.projects.access import Seat
@@ -34,6 +34,7 @@ _REMERGED = ("best", "state", "doubt", "free_slots", "extra_slots")
 def refresh_consensus(seat: Seat, watcher: Progress | None = None) -> None:
     """Brings merged answers up to date, here and now. Call it outside any transaction."""
     if _is_stale(seat.project, _last_fit(seat.project), TOO_FEW_TO_WAIT_FOR):
+        cancel_jobs(active_jobs(seat.project, JobKind.CONSENSUS).filter(foreground=False))
         with foreground_run(seat, JobKind.CONSENSUS, watcher) as run:
             _refit(run)
             run.finish()

@@ -41,11 +41,10 @@ def test_one_more_is_asked_at_a_time_until_the_cap(team, workers):
     assert state(team) == "review"
 
 
-def test_a_clear_majority_ends_the_dispute_before_the_cap(team, workers):
-    team.set(most_annotations_per_paper=5)
-    for worker, side in zip(workers, [0, 1, 0, 0], strict=False):
+def test_a_third_worker_who_takes_a_side_ends_the_dispute(team, workers):
+    for worker, side in zip(workers, [0, 1, 0], strict=False):
         say(worker, QUOTES[side])
-    assert workers[4].next() is None
+    assert workers[3].next() is None
 
 
 @pytest.mark.parametrize("ending", ["review", "lower cap"])
