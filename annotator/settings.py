@@ -12,6 +12,14 @@ from annotator.home import prepare_home, secret_key
 from modeling.acceptance.base import DEFAULT_ENCODER as DEFAULT_MHM_ENCODER
 from modeling.extractors.base import DEFAULT_ENCODER, DEFAULT_READER
 
+
+def _service_url(variable: str, default: str) -> str:
+    url = os.environ.get(variable, "").strip().rstrip("/") or default
+    if not url.startswith(("http://", "https://")):
+        raise ImproperlyConfigured(f"{variable} must look like {default}.")
+    return url
+
+
 DATA_FOLDER = prepare_home()
 SECRET_KEY = secret_key(DATA_FOLDER)
 DEBUG = False
@@ -67,6 +75,14 @@ if GROBID_URL and not GROBID_URL.startswith(("http://", "https://")):
 # An installation that turned the encoder off to avoid downloads gets none for this either.
 MHM_ENCODER = os.environ.get("PAPERLIGHT_MHM_ENCODER", ENCODER and DEFAULT_MHM_ENCODER).strip()
 
+# Only the operator chooses where a crawl, and so a login, is sent.
+OPENREVIEW_V1_URL = _service_url("PAPERLIGHT_OPENREVIEW_V1_URL", "https://api.openreview.net")
+OPENREVIEW_V2_URL = _service_url("PAPERLIGHT_OPENREVIEW_V2_URL", "https://api2.openreview.net")
+OPENREVIEW_LOGIN = {
+    name: os.environ.get(f"PAPERLIGHT_OPENREVIEW_{name.upper()}", "")
+    for name in ("username", "password", "token")
+}
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -79,6 +95,7 @@ INSTALLED_APPS = [
     "annotator.accounts",
     "annotator.projects",
     "annotator.papers",
+    "annotator.sources",
     "annotator.annotation",
     "annotator.consensus",
     "annotator.crowd",

@@ -2,6 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from annotator.acceptance import urls as acceptance_urls
 from annotator.accounts import views as accounts
 from annotator.annotation import api as annotation_api
 from annotator.annotation import views as annotation
@@ -17,6 +18,7 @@ from annotator.projects import member_views as members
 from annotator.projects import views as projects
 from annotator.questionnaires import urls as questionnaire_urls
 from annotator.review import urls as review_urls
+from annotator.sources import urls as sources_urls
 from annotator.studies import urls as studies_urls
 
 _project_pages = [
@@ -35,12 +37,14 @@ _project_pages = [
     path("annotate/", annotation.annotate, name="annotate"),
     path("work/", annotation.my_work, name="my_work"),
     path("work/<int:assignment_id>/", annotation.annotate, name="own_assignment"),
+    *acceptance_urls.pages,
     *crowd_urls.pages,
     *dashboard_urls.pages,
     *datasets_urls.pages,
     *learning_urls.pages,
     *questionnaire_urls.pages,
     *review_urls.pages,
+    *sources_urls.pages,
     *studies_urls.pages,
 ]
 
@@ -53,12 +57,14 @@ _project_api = [
     path("papers/<int:number>/", papers_api.paper),
     path("next/", annotation_api.next_assignment),
     path("jobs/<int:job_id>/", jobs_api.job),
+    *acceptance_urls.api,
     *crowd_urls.api,
     *dashboard_urls.api,
     *datasets_urls.api,
     *learning_urls.api,
     *questionnaire_urls.api,
     *review_urls.api,
+    *sources_urls.api,
     *studies_urls.api,
 ]
 

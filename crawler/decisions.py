@@ -13,11 +13,10 @@ _WORDINGS = {
     ),
     "accept": re.compile(rf"{_ACCEPTED}\b"),
 }
-DECISIONS = sorted(_WORDINGS)
 
 
 class Decision(NamedTuple):
-    name: str  # One of DECISIONS, or "" if there is none or its wording is not known.
+    name: str  # As `parse_decision` gives it.
     raw: str
 
 

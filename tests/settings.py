@@ -14,6 +14,10 @@ os.environ.update(
     PAPERLIGHT_ENCODER="",
     PAPERLIGHT_READER="",
     PAPERLIGHT_MHM_ENCODER="",
+    # No test reaches OpenReview: without a test's own server, these name no host at all.
+    PAPERLIGHT_OPENREVIEW_V1_URL="http:///v1",
+    PAPERLIGHT_OPENREVIEW_V2_URL="http:///v2",
+    **{f"PAPERLIGHT_OPENREVIEW_{name}": "" for name in ("USERNAME", "PASSWORD", "TOKEN")},
     DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
     CELERY_BROKER_URL=os.environ.get("TEST_BROKER_URL", ""),
 )

@@ -19,6 +19,7 @@ _PREFIX = "person-"
 _PAPER_FIELDS = {
     *("id", "abstract", *METADATA, *LABEL_FIELDS),
     *("url", "pdf_url", "date", "keywords", "categories", "sections", "counts"),
+    *("text_version", "license"),
 }
 
 

@@ -17,6 +17,7 @@ class Lane(models.TextChoices):
 class JobKind(models.TextChoices):
     IMPORT = "import"
     CRAWL = "crawl"  # One turn of a crawl.
+    CRAWL_PDFS = "crawl_pdfs"  # Likewise, once only PDFs are left. Those can take weeks.
     SUGGEST = "suggest"
     REFIT = "refit"  # The quick learner.
     TRAIN = "train"  # Any other model.
@@ -45,7 +46,7 @@ ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 TRAININGS = (JobKind.REFIT, JobKind.TRAIN, JobKind.ACCEPTANCE)
 LONG_JOBS = (JobKind.TRAIN, JobKind.ACCEPTANCE, JobKind.CURVE)
 # No training starts by itself while one of these brings in papers.
-ARRIVALS = (JobKind.IMPORT,)
+ARRIVALS = (JobKind.IMPORT, JobKind.CRAWL)
 SILENCE_MEANS_DEAD = timedelta(seconds=7)
 RETRY_AFTER = timedelta(minutes=2)
 
@@ -122,6 +123,11 @@ def lane_is_alive(lane: Lane) -> bool:
 
 def active_jobs(project: Project, *kinds: JobKind) -> models.QuerySet[Job]:
     return project.jobs.filter(kind__in=kinds, state__in=ACTIVE).order_by("pk")
+
+
+def visible_jobs(project: Project) -> models.QuerySet[Job]:
+    """Not even a manager may learn that somebody uploaded a draft."""
+    return project.jobs.exclude(kind=JobKind.DRAFTS)
 
 
 def latest_job(project: Project, kind: JobKind) -> Job | None:

@@ -21,6 +21,8 @@ from modeling.extractors.base import Progress
 
 HANDLERS: dict[str, str] = {
     JobKind.IMPORT: "annotator.papers.importing:run_import",
+    JobKind.CRAWL: "annotator.sources.turns:run_turn",
+    JobKind.CRAWL_PDFS: "annotator.sources.turns:run_turn",
     JobKind.EXPORT: "annotator.datasets.exporting:run_export",
     JobKind.RELEASE: "annotator.datasets.releases.building:run_release",
     JobKind.SET_ASIDE: "annotator.crowd.setting_aside:run_setting_aside",
@@ -30,6 +32,8 @@ HANDLERS: dict[str, str] = {
     JobKind.CURVE: "annotator.dashboard.curve:run_curve",
     JobKind.ACCEPT: "annotator.review.bulk:run_batch",
     JobKind.CONSENSUS: "annotator.consensus.refitting:run_consensus",
+    JobKind.ACCEPTANCE: "annotator.acceptance.training:run_training",
+    JobKind.DRAFTS: "annotator.acceptance.draft_job:run_drafts",
     JobKind.SCORE: "annotator.acceptance.scoring:run_scoring",
     JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",

@@ -9,10 +9,16 @@ from annotator.annotation.models import Assignment, AssignmentState, BestAnswer
 from annotator.papers.models import UNREVIEWED, Paper, PaperState
 from annotator.projects.access import Seat
 from annotator.projects.models import Project, Role
-from crawler.decisions import DECISIONS
 from modeling.labels import Status
 
 SKIPPED = "skipped"
+UNDECIDED = "none"
+DECISION_LABELS = {
+    "accept": "Accepted",
+    "reject": "Rejected",
+    "withdrawn": "Withdrawn",
+    "desk_reject": "Desk-rejected",
+}
 MAX_SEARCH_WORDS = 20
 
 
@@ -23,7 +29,7 @@ class PaperFilter(forms.Form):
     )
     question = forms.ChoiceField()  # Its choices depend on the project.
     decision = forms.ChoiceField(
-        required=False, choices=[("", "Any"), *((d, d.replace("_", " ")) for d in DECISIONS)]
+        required=False, choices=[("", "Any"), *DECISION_LABELS.items(), (UNDECIDED, "None")]
     )
     year = forms.IntegerField(required=False, min_value=0, max_value=9999)
 
@@ -58,7 +64,9 @@ class PaperFilter(forms.Form):
                 project=project, question=wanted["question"], status=Status.ANSWERED
             )
             papers = papers.filter(pk__in=answers.values("paper"))
-        return papers.filter(**{k: wanted[k] for k in ("decision", "year") if wanted[k]})
+        if decision := wanted["decision"]:
+            papers = papers.filter(decision="" if decision == UNDECIDED else decision)
+        return papers.filter(year=wanted["year"]) if wanted["year"] else papers
 
 
 def count_by_state(project: Project) -> dict[str, int]:

@@ -47,6 +47,7 @@ class Paper(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="papers", db_index=False)
     key = models.CharField(max_length=255)  # The `id` of files and of the API.
     text_hash = models.CharField(max_length=32)
+    title_hash = models.CharField(max_length=32, blank=True)  # Finds the paper of a PDF.
     doi = models.CharField(max_length=255, blank=True)
     arxiv_id = models.CharField(max_length=64, blank=True)
 
@@ -78,9 +79,11 @@ class Paper(models.Model):
         indexes = [
             models.Index(fields=["project", "id"]),
             models.Index(fields=["project", "text_hash"]),
+            models.Index(fields=["project", "title_hash"]),
             models.Index(fields=["project", "doi"]),
             models.Index(fields=["project", "arxiv_id"]),
             models.Index(fields=["project", "state", "id"]),
+            models.Index(fields=["project", "decision", "year"], name="decisions"),
             models.Index(
                 fields=["project", "state", "-doubt", "id"],
                 # SQLite matches a query's parameters against an OR here, but not against an IN.

@@ -1,25 +1,30 @@
 """Writes a batch of records: new papers are added, known ones merged."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from django.db.models import QuerySet
 
 from annotator.acceptance.arrivals import LEARNED, note_arrivals
 from annotator.annotation.models import Annotation
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
 from annotator.consensus.storing import merger_of
 from annotator.datasets.pseudonyms import refuse_own_pseudonyms
-from annotator.papers.matching import KnownPapers, has_id, record_to_paper
+from annotator.papers.matching import KnownPapers, has_id, name_of, record_to_paper
 from annotator.papers.models import METADATA, Paper
 from annotator.papers.report import ImportReport
 from annotator.projects.models import Project
+from crawler.decisions import Decision
 from crawler.records import PaperRecord, Refusal
 from modeling.contributions import FINAL, Contribution
 from modeling.errors import InvalidInput
 from modeling.imported import holds_predictions, parse_contributions
 from modeling.merging import absorb
 from modeling.parsing import missing_answers
+
+_ABOUT_FULL_TEXT = ("counts", "text_version")
 
 
 @dataclass
@@ -64,14 +69,47 @@ def store_batch(
         else:
             paper, shared = match
             change = changes[id(paper)]
-            name = paper.key if has_id(paper) else f"“{(paper.title or paper.abstract)[:50]}…”"
             kept = _fill_in(change, incoming)
             left_alone = _add_labels(change, contributions, project, validated)
             kept += [f"answers of {worker}" for worker in left_alone]
             note = f" Kept the stored {', '.join(kept)}." if kept else ""
-            report.merge(record, f"Same {shared} as {name}.{note}")
+            report.merge(record, f"Same {shared} as {name_of(paper)}.{note}")
         known.add(change.paper)
     _save(list(changes.values()), project)
+
+
+def store_decisions(
+    project: Project, year: int, decisions: Mapping[str, Decision]
+) -> tuple[int, int]:
+    """The venue's own word, by id, replaces a stored decision. Hold the project's lock.
+
+    Gives how many papers got their first decision, and how many got another.
+    """
+    ruled = {key: decision for key, decision in decisions.items() if decision.name}
+    changes, added, changed = [], 0, 0
+    for paper in _locked(project.papers.filter(key__in=ruled)).defer("details", "best"):
+        name, raw = ruled[paper.key]
+        # Another year's paper may have been given this id for having the same text.
+        if paper.year in (None, year) and (paper.decision, paper.decision_raw) != (name, raw):
+            added += not paper.decision
+            changed += paper.decision not in ("", name)
+            fields = {"decision_raw"} if paper.decision == name else {"decision", "decision_raw"}
+            paper.decision, paper.decision_raw = name, raw
+            changes.append(_Change(paper, changed=fields))
+    _save(changes, project)
+    return added, changed
+
+
+def store_full_text(project: Project, number: int, details: dict[str, Any]) -> None:
+    """Unless the paper has one by now. Hold the project's lock."""
+    paper = _locked(project.papers.all()).get(pk=number)
+    if not paper.details.get("sections"):
+        paper.details |= details
+        _save([_Change(paper, changed={"details"})], project)
+
+
+def _locked(papers: QuerySet[Paper]) -> QuerySet[Paper]:
+    return papers.select_for_update(no_key=True).order_by("pk")
 
 
 def _load_changes(papers: list[Paper]) -> dict[int, _Change]:
@@ -117,8 +155,14 @@ def _fill_in(change: _Change, incoming: Paper) -> list[str]:
             kept.append(name)
     if "decision" in kept:
         filled.pop("decision_raw", None)
+    if "title" in filled:
+        filled["title_hash"] = incoming.title_hash
     details = {name: value for name, value in paper.details.items() if value not in (None, "", [])}
-    if (details := paper.details | incoming.details | details) != paper.details:
+    offered = incoming.details
+    if "sections" in details and offered.get("sections") not in (None, [], details["sections"]):
+        kept.append("full text")  # Another text's counts and version are not this one's.
+        offered = {name: offered[name] for name in offered if name not in _ABOUT_FULL_TEXT}
+    if (details := paper.details | offered | details) != paper.details:
         filled["details"] = details
     for name, value in filled.items():
         setattr(paper, name, value)

@@ -9,6 +9,7 @@ from crawler.files.json_cursor import Cursor
 from crawler.files.values import BadRecord, parse_json, parse_with_literal_numbers, wrong_type
 from crawler.records import PaperRecord, Refusal
 
+_OURS = ("venue", "year", "decision", "decision_raw")  # Our export adds them to a paragraph.
 _OFFSET = re.compile(r"([0-9]{1,9})(?:\.0)?")  # Converters also write "11" and 11.0.
 
 
@@ -44,6 +45,7 @@ def _paper_fields(text: str, title: object) -> dict[str, Any]:
     if not isinstance(paragraph.get("context"), str):
         raise wrong_type("context", "text", paragraph.get("context"))
     fields = {"id": paragraph.get("id"), "title": title, "abstract": paragraph["context"]}
+    fields |= {name: paragraph[name] for name in _OURS if name in paragraph}
     if isinstance(fields["id"], float):
         fields["id"] = _lower(parse_with_literal_numbers(text))["id"]
     if answers := [answer for qa in _objects(paragraph, "qas") if (answer := _answer(qa))]:

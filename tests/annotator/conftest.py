@@ -4,6 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from tests.annotator.cast import Team
+from tests.annotator.crawls import openreview  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -32,6 +32,16 @@ ROUTES = {
     PAGES + "work/": "worker GET",
     PAGES + "papers/": "reviewer GET",
     PAGES + "papers/<int:number>/": "reviewer GET",
+    PAGES + "decisions/": "reviewer GET",
+    PAGES + "crawls/": "manager GET POST",
+    PAGES + "crawls/<int:crawl_id>/": "manager GET POST",
+    PAGES + "crawls/<int:crawl_id>/stop/": "manager POST",
+    API + "decisions/": "reviewer GET",
+    API + "crawls/": "manager GET",
+    API + "crawls/openreview/": "manager POST",
+    API + "crawls/<int:crawl_id>/": "manager GET",
+    API + "crawls/<int:crawl_id>/stop/": "manager POST",
+    API + "crawls/<int:crawl_id>/resume/": "manager POST",
     PAGES + "review/": "reviewer GET",
     PAGES + "review/<int:number>/": "reviewer GET",
     PAGES + "review/bulk/": "manager GET POST",
@@ -67,6 +77,18 @@ ROUTES = {
     PAGES + "models/<int:version>/pin/": "manager POST",
     PAGES + "models/<int:version>/unpin/": "manager POST",
     PAGES + "jobs/<int:job_id>/cancel/": "manager POST",
+    PAGES + "acceptance/": "manager GET POST",
+    PAGES + "acceptance/<int:version>/": "manager GET",
+    PAGES + "acceptance/<int:version>/pin/": "manager POST",
+    PAGES + "acceptance/<int:version>/unpin/": "manager POST",
+    PAGES + "papers/<int:number>/score/": "reviewer GET",
+    PAGES + "drafts/": "worker GET POST",
+    API + "acceptance/models/": "manager GET",
+    API + "acceptance/models/<int:version>/pin/": "manager POST",
+    API + "acceptance/models/<int:version>/unpin/": "manager POST",
+    API + "acceptance/train/": "manager POST",
+    API + "papers/<int:number>/score/": "reviewer GET",
+    API + "drafts/": "worker GET",  # test_drafts.py tries its POST.
     PAGES + "dashboard/": "manager GET POST",
     PAGES + "questionnaire/": "manager GET POST",
     PAGES + "questionnaire/question/": "manager GET POST",
@@ -127,6 +149,9 @@ OWN_WORK = {
     ASSIGNMENT + "draft/": "PUT",
     ASSIGNMENT + "submit/": "POST",
     ASSIGNMENT + "skip/": "POST",
+    PAGES + "drafts/<int:draft_id>/": "GET",
+    API + "drafts/<int:draft_id>/": "GET",
+    PAGES + "drafts/<int:draft_id>/delete/": "POST",
 }
 # Their own tests are in test_accounts.py.
 PUBLIC = {
@@ -160,16 +185,20 @@ def populate(team):
     team.project.versions.create(
         number=1, name="quick", seed=0, papers=0, answers=0, seconds=0, scores={"questions": {}}
     )
+    counts = dict.fromkeys(["seed", "seconds", "papers", "accepted", "full_texts"], 0)
+    team.project.acceptance_versions.create(number=1, name="mhm", scores={}, **counts)
     study = team.project.studies.create(places=1, papers_each=1, completion_code="C1")
     participant = study.participants.create(
         project=team.project, user=create_user(f"participant-{study.pk}"), quota=1
     )
     return {
         "study_id": study.pk,
+        "draft_id": team.project.drafts.create(author=team.ann.user).pk,
         "participant_id": participant.pk,
         "version": 1,
         "slug": team.project.slug,
         "job_id": job_id,
+        "crawl_id": team.project.crawls.create(years=[2024]).pk,
         "batch_id": team.project.batches.create(threshold=1, audit_papers=20).pk,
         "release_name": team.manager.post("releases/", RELEASE).json()["name"],
         "export_id": team.manager.post("exports/").json()["id"],
@@ -226,7 +255,7 @@ def test_a_manager_elsewhere_is_an_outsider_here(team):
 def test_our_projects_address_opens_nothing_of_another_project(team):
     foreign = populate(Team("elsewhere")) | {"slug": "lark"}
     for route, rule in ROUTES.items():
-        for method in rule.split()[1:] if re.search("study_id|number|attempt_id|batch_id|job_id|export_id|release_name", route) else ():
+        for method in rule.split()[1:] if re.search("study_id|crawl_id|number|attempt_id|batch_id|job_id|export_id|release_name", route) else ():
             assert not is_let_in(team.manager, method, route, foreign), (method, route)
     assert not is_let_in(team.ann, "GET", PAGES + "work/<int:assignment_id>/", foreign)
     team.manager.browser.post(f"/projects/lark/invitations/{foreign['invitation_id']}/revoke/")

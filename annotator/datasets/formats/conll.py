@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotator.datasets.formats.flat import EMPTY_SHEET, Sheet, sheets
+from annotator.datasets.formats.flat import EMPTY_SHEET, Sheet, decision_of, sheets
 from annotator.datasets.formats.losses import Loss, Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
@@ -58,6 +58,7 @@ def _tags(
 def _comments(record: dict[str, Any], sheet: Sheet) -> Iterator[str]:
     facts = {
         "id": record["id"],
+        **decision_of(record),
         "worker": sheet.worker,
         "set_aside": sheet.set_aside,
         **sheet.ticks,

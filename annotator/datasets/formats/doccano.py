@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotator.datasets.formats.flat import EMPTY_SHEET, Sheet, sheets
+from annotator.datasets.formats.flat import DECISION_FIELDS, EMPTY_SHEET, Sheet, sheets
 from annotator.datasets.formats.losses import Loss, Losses
 from annotator.datasets.selection import Include
 from modeling.offsets import ASTRAL
@@ -38,6 +38,7 @@ def _row(record: dict[str, Any], sheet: Sheet, losses: Losses) -> dict[str, Any]
     return {
         "id": record["id"],
         "title": record.get("title", ""),
+        **{name: record.get(name, "") for name in DECISION_FIELDS},
         "text": text,
         "label": spans,
         # Tells these from spans that doccano's page adds later, in UTF-16 units.

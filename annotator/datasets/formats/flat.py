@@ -10,6 +10,9 @@ from modeling.labels import Status
 from modeling.parsing import NOT_PROPOSED
 from modeling.questionnaire import PROPOSES
 
+# A decision means little without the venue and the year that it is of.
+DECISION_FIELDS = ("venue", "year", "decision", "decision_raw")
+
 
 class Sheet(NamedTuple):
     """One worker's labels on a paper, or its best ones."""
@@ -63,6 +66,11 @@ def flat_answers(record: dict[str, Any], include: Include) -> list[dict[str, Any
         for sheet in sheets(record, include)
         for answer in sheet.answers
     ]
+
+
+def decision_of(record: dict[str, Any]) -> dict[str, Any]:
+    """Those of DECISION_FIELDS that the paper has."""
+    return {name: record[name] for name in DECISION_FIELDS if name in record}
 
 
 def json_array(items: Iterable[dict[str, Any]]) -> Iterator[bytes]:

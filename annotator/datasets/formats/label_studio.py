@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from annotator.datasets.formats.flat import Sheet, json_array, sheets
+from annotator.datasets.formats.flat import Sheet, decision_of, json_array, sheets
 from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
@@ -55,6 +55,7 @@ def _task(record: dict[str, Any], include: Include) -> dict[str, Any]:
     own = sheets(record, include)
     # Not `id`, which Label Studio's JSON-MIN overwrites with the number of the task.
     data = {"paper_id": record["id"], "title": record.get("title", ""), _TEXT: record["abstract"]}
+    data |= decision_of(record)
     meta = {"standing": own[0].standing} if own and include != Include.RAW else {}
     return {"data": data, "meta": meta, "annotations": [_annotation(sheet) for sheet in own]}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotator.datasets.formats.flat import flat_answers, json_array
+from annotator.datasets.formats.flat import decision_of, flat_answers, json_array
 from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
@@ -35,5 +35,5 @@ def _paper(
         for answer in flat_answers(record, include)
         for span in answer["spans"]
     ]
-    title = record.get("title", "")
-    return {"id": record["id"], "title": title, "abstract": record["abstract"], "qas": pairs}
+    paper = {"id": record["id"], "title": record.get("title", ""), "abstract": record["abstract"]}
+    return paper | decision_of(record) | {"qas": pairs}

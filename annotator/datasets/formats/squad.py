@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotator.datasets.formats.flat import flat_answers, json_array
+from annotator.datasets.formats.flat import decision_of, flat_answers, json_array
 from annotator.datasets.formats.losses import Losses
 from annotator.datasets.selection import Include
 from modeling.questionnaire import Questionnaire
@@ -37,5 +37,10 @@ def _article(
         }
         for key, answers in spans.items()
     ]
-    paragraph = {"id": record["id"], "context": record["abstract"], "qas": qas}
+    paragraph = {
+        "id": record["id"],
+        **decision_of(record),
+        "context": record["abstract"],
+        "qas": qas,
+    }
     return {"title": record.get("title", ""), "paragraphs": [paragraph]}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotator.datasets.formats.flat import EMPTY_SHEET, Sheet, sheets
+from annotator.datasets.formats.flat import DECISION_FIELDS, EMPTY_SHEET, Sheet, sheets
 from annotator.datasets.formats.losses import Losses
 from annotator.datasets.formats.spreadsheet import csv_lines
 from annotator.datasets.selection import Include
@@ -12,7 +12,7 @@ from modeling.questionnaire import Questionnaire
 _ANSWER = ("id", "title", "question", "question_text", "status", "start", "end", "text")
 _BEST = ("validated", "bulk", "confidence")
 _RAW = ("worker", "verdict", "reason", "set_aside")
-_PAPER = ("proposes", "not_proposed", "abstract")
+_PAPER = ("proposes", "not_proposed", *DECISION_FIELDS, "abstract")
 
 
 def write(
@@ -34,7 +34,7 @@ def write(
 def _rows(
     record: dict[str, Any], sheet: Sheet, questionnaire: Questionnaire
 ) -> Iterator[dict[str, Any]]:
-    shared = {name: record.get(name) for name in ("id", "title", "abstract")}
+    shared = {name: record.get(name) for name in ("id", "title", "abstract", *DECISION_FIELDS)}
     shared |= {name: "; ".join(kinds) for name, kinds in sheet.ticks.items()}
     shared |= {"worker": sheet.worker, "set_aside": sheet.set_aside}
     if not sheet.answers:

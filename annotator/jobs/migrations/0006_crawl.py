@@ -4,15 +4,35 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('jobs', '0005_acceptance'),
+        ("jobs", "0005_acceptance"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='job',
-            name='kind',
-            field=models.CharField(choices=[('import', 'Import'), ('crawl', 'Crawl'), ('suggest', 'Suggest'), ('refit', 'Refit'), ('train', 'Train'), ('order', 'Order'), ('curve', 'Curve'), ('consensus', 'Consensus'), ('agreement', 'Agreement'), ('accept', 'Accept'), ('export', 'Export'), ('release', 'Release'), ('acceptance', 'Acceptance'), ('score', 'Score'), ('drafts', 'Drafts'), ('set_aside', 'Set Aside')], max_length=16),
+            model_name="job",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("import", "Import"),
+                    ("crawl", "Crawl"),
+                    ("crawl_pdfs", "Crawl Pdfs"),
+                    ("suggest", "Suggest"),
+                    ("refit", "Refit"),
+                    ("train", "Train"),
+                    ("order", "Order"),
+                    ("curve", "Curve"),
+                    ("consensus", "Consensus"),
+                    ("agreement", "Agreement"),
+                    ("accept", "Accept"),
+                    ("export", "Export"),
+                    ("release", "Release"),
+                    ("acceptance", "Acceptance"),
+                    ("score", "Score"),
+                    ("drafts", "Drafts"),
+                    ("set_aside", "Set Aside"),
+                ],
+                max_length=16,
+            ),
         ),
     ]

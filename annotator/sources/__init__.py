@@ -1,0 +1,1 @@
+"""Papers and decisions from outside services."""
