@@ -4,6 +4,7 @@ from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
+from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.learning.models import Version
@@ -11,13 +12,24 @@ from annotator.papers.models import Paper
 from annotator.projects.models import Membership, Project
 from modeling.acceptance.base import Forecast
 from modeling.acceptance.metrics import Evaluation
+from modeling.intervals import Estimate
 
 # The decisions that train. Withdrawn and desk-rejected papers were never judged on their text.
 ACCEPT, REJECT = DECIDED = ("accept", "reject")
+_MEASURES = {
+    "auc": "AUC",
+    "length_auc": "AUC of length alone",
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "brier": "Brier score",
+    "calibration_error": "Calibration error",
+}
 
 
 class AcceptanceVersion(Version):
     """Its `scores` are an `Evaluation`, or empty if no papers of both decisions were held out."""
+
+    LIST_PAGE = "acceptance"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="acceptance_versions")
     encoder = models.TextField(blank=True)
@@ -32,6 +44,11 @@ class AcceptanceVersion(Version):
     @property
     def evaluation(self) -> Evaluation | None:
         return Evaluation.from_json(self.scores) if self.scores else None
+
+    @property
+    def measures(self) -> list[tuple[str, Estimate]]:
+        test = self.evaluation
+        return [(name, getattr(test, key)) for key, name in _MEASURES.items()] if test else []
 
     @property
     def beats_chance(self) -> bool:
@@ -76,6 +93,13 @@ class ScoreRequest(models.Model):
         return f"Request for a score of paper {self.paper_id}"
 
 
+class Step(models.IntegerChoices):
+    READ = 0, "reading"
+    SCORE = 1, "scoring"
+    ANSWER = 2, "answering"
+    DONE = 3, "done"
+
+
 class Draft(models.Model):
     """Only its author ever sees it. It is no `Paper`, so nothing that reads papers can reach it."""
 
@@ -85,17 +109,17 @@ class Draft(models.Model):
     upload = models.CharField(max_length=64, blank=True)  # The stored PDF, until it has been read.
     created_at = models.DateTimeField(auto_now_add=True)
 
-    is_waiting = models.BooleanField(default=True)  # For a job, or in one.
-    attempts = models.PositiveIntegerField(default=0)  # Steps begun since one last ended.
-    done_at = models.DateTimeField(null=True)
+    step = models.PositiveSmallIntegerField(choices=Step, default=Step.READ)
+    attempts = models.PositiveIntegerField(default=0)  # At that step.
+    tried_at = models.DateTimeField(default=timezone.now)
     error = models.TextField(blank=True)  # Why it cannot be read.
 
     title = models.TextField(blank=True)
     version = models.ForeignKey(AcceptanceVersion, models.SET_NULL, null=True, related_name="+")
     trained_on = models.BooleanField(default=False)  # As in `Score`, for a paper that it matches.
-    forecast = models.JSONField(null=True)
+    forecast = models.JSONField(default=dict)
     answers = models.JSONField(null=True)  # A prediction, with its `model_version`.
-    text = models.JSONField(null=True)  # As a line of our JSONL.
+    text = models.JSONField(default=dict)  # As a line of our JSONL, once it has been read.
 
     class Meta:
         ordering = ["-pk"]

@@ -1,21 +1,25 @@
 """Stores papers' scores in the background, so that no request ever waits for a model."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import Model, QuerySet
 
+from annotator.acceptance.examples import document_of
 from annotator.acceptance.models import AcceptanceVersion, Score, ScoreRequest
 from annotator.acceptance.predicting import load_trained, vector_cache
 from annotator.jobs.models import JobKind
 from annotator.jobs.queueing import queue_unless_under_way
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
-from modeling.acceptance.base import Document
 
 BATCH = 8
 # A job then makes way for those of other projects.
 JOB_SECONDS = 20
+
+Row = TypeVar("Row", bound=Model)
 
 
 def shown_version(project: Project) -> AcceptanceVersion | None:
@@ -45,26 +49,35 @@ def ask_for_scores(
 
 
 def run_scoring(run: Run) -> None:
+    work_off(run, run.job.project.score_requests.order_by("-awaited", "pk"), BATCH, _score)
+
+
+def work_off(
+    run: Run, waiting: QuerySet[Row], batch: int, handle: Callable[[list[Row]], None]
+) -> None:
+    """Ends the job. `handle` moves rows on, and at last out of `waiting`."""
     project, started = run.job.project, time.monotonic()
-    waiting = project.score_requests.order_by("-awaited", "pk")
-    while (version := shown_version(project)) and time.monotonic() - started < JOB_SECONDS:
-        if not (requests := list(waiting.select_related("paper")[:BATCH])):
-            break
-        run.progress(0, "Scoring papers")
-        _score(version, [each for each in requests if each.awaited] or requests)
+    while time.monotonic() - started < JOB_SECONDS and (rows := list(waiting[:batch])):
+        run.progress(0, "")  # It stops here if the job is no longer ours.
+        handle(rows)
     with transaction.atomic():
         project.lock()
         run.finish()
-        if version and waiting.exists():
-            queue_unless_under_way(project, JobKind.SCORE)
+        if waiting.exists():
+            queue_unless_under_way(project, JobKind(run.job.kind))
 
 
-def _score(version: AcceptanceVersion, requests: list[ScoreRequest]) -> None:
+def _score(requests: list[ScoreRequest]) -> None:
+    project = requests[0].project
+    if (version := shown_version(project)) is None:
+        project.score_requests.all().delete()
+        return
+    requests = [each for each in requests if each.awaited] or requests
     model, seen = load_trained(version)
-    documents = [Document.from_json(request.paper.to_json()) for request in requests]
+    documents = [document_of(request.paper) for request in requests]
     forecasts = model.predict(documents, vector_cache())
     with transaction.atomic():
-        version.project.lock()
+        project.lock()
         unchanged = ScoreRequest.objects.filter(pk__in=[request.pk for request in requests])
         papers = set(unchanged.values_list("paper", flat=True))
         unchanged.delete()

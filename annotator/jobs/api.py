@@ -5,7 +5,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, visible_jobs
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
 
@@ -23,4 +23,4 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 def job(request: Request, slug: str, job_id: int) -> Response:
     """The progress of an import or a training, and its result."""
     seat = take_seat(request, slug, Role.MANAGER)
-    return Response(JobSerializer(get_object_or_404(seat.project.jobs, pk=job_id)).data)
+    return Response(JobSerializer(get_object_or_404(visible_jobs(seat.project), pk=job_id)).data)

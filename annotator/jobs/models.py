@@ -30,6 +30,8 @@ class JobKind(models.TextChoices):
     RELEASE = "release"
     ACCEPTANCE = "acceptance"  # Trains the model that forecasts decisions.
     SCORE = "score"  # Stores its forecasts for papers.
+    STAND_INS = "stand_ins"  # Trains the models that speak for it to workers.
+    HINTS = "hints"  # Stores what they say about the papers that workers get next.
     DRAFTS = "drafts"  # Reads and scores private drafts.
     SET_ASIDE = "set_aside"  # Or restores, all of one worker's answers.
 
@@ -44,7 +46,7 @@ class JobState(models.TextChoices):
 
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 TRAININGS = (JobKind.REFIT, JobKind.TRAIN, JobKind.ACCEPTANCE)
-LONG_JOBS = (JobKind.TRAIN, JobKind.ACCEPTANCE, JobKind.CURVE)
+LONG_JOBS = (JobKind.TRAIN, JobKind.ACCEPTANCE, JobKind.STAND_INS, JobKind.CURVE)
 # No training starts by itself while one of these brings in papers.
 ARRIVALS = (JobKind.IMPORT, JobKind.CRAWL)
 SILENCE_MEANS_DEAD = timedelta(seconds=7)

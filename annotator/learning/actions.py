@@ -1,14 +1,17 @@
 """What a manager can ask for: a training, its end, and which version serves."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.http import Http404
 
 from annotator.errors import Conflict
-from annotator.jobs.models import TRAININGS, Job, JobKind, JobState, active_jobs
+from annotator.jobs.models import TRAININGS, Job, JobKind, JobState, active_jobs, visible_jobs
 from annotator.jobs.queueing import cancel_jobs
-from annotator.jobs.running import foreground_run
+from annotator.jobs.running import Run, foreground_run
 from annotator.learning.examples import answers_in_use
 from annotator.learning.models import AnyVersion, ModelVersion, Pretrained
 from annotator.learning.planning import SUPERSEDED, best_model
@@ -33,33 +36,49 @@ def queue_training(seat: Seat, name: str | None = None) -> Job:
     recipe = _recipe(seat, name)
     under_way = active_jobs(project, recipe.kind)
     if job := under_way.last():
-        if recipe.kind == JobKind.REFIT:
-            if job.arguments == recipe.arguments(project):
-                return job
-            cancel_jobs(under_way, **{SUPERSEDED: True})
-        elif job.arguments["model"] == recipe.model:
+        if recipe.kind != JobKind.REFIT:
+            return same_training(job, recipe.model)
+        if job.arguments == recipe.arguments(project):
             return job
-        else:
-            raise Conflict(f"{job.arguments['model']} is training. Wait for it, or cancel it.")
+        cancel_jobs(under_way, **{SUPERSEDED: True})
     return recipe.queue(seat)
 
 
 def train_now(
     seat: Seat, name: str | None, watcher: Progress, *, encoder: str = "", seed: int = SEED
 ) -> tuple[ModelVersion, Job]:
-    """Takes the place of a training under way in its lane, which could only know less."""
-    project = seat.project
     recipe = _recipe(seat, name, encoder, seed)
-    with foreground_run(seat, recipe.kind, watcher, **recipe.arguments(project)) as run:
-        others = active_jobs(project, recipe.kind).filter(pk__lt=run.job.pk)
-        cancel_jobs(others, **{SUPERSEDED: True})
+    arguments = recipe.arguments(seat.project)
+    with training_in_place_of_others(seat, recipe.kind, watcher, arguments) as run:
         return run_training(run), run.job
+
+
+def same_training(under_way: Job, model: str) -> Job:
+    if under_way.arguments["model"] != model:
+        raise Conflict(f"{under_way.arguments['model']} is training. Wait for it, or cancel it.")
+    return under_way
+
+
+@contextmanager
+def training_in_place_of_others(
+    seat: Seat, kind: JobKind, watcher: Progress, arguments: dict[str, Any]
+) -> Iterator[Run]:
+    """In the foreground. One of its kind that is under way could only know less."""
+    with foreground_run(seat, kind, watcher, **arguments) as run:
+        others = active_jobs(seat.project, kind).filter(pk__lt=run.job.pk)
+        cancel_jobs(others, **{SUPERSEDED: True})
+        yield run
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise InvalidInput(f"The seed must be between 0 and {MAX_SEED}.")
 
 
 def cancel_training(seat: Seat, job_id: int) -> Job:
     """Cancelling twice is harmless."""
     seat.require(Role.MANAGER)
-    named = seat.project.jobs.filter(pk=job_id)
+    named = visible_jobs(seat.project).filter(pk=job_id)
     cancel_jobs(named.filter(kind__in=TRAININGS))
     if (job := named.first()) is None:
         raise Http404("No such job in this project.")
@@ -101,8 +120,7 @@ def _recipe(seat: Seat, name: str | None, encoder: str = "", seed: int = SEED) -
     """The quick learner by name stands alone, so that it is sure to be quick."""
     seat.require(Role.MANAGER)
     project = seat.project
-    if not 0 <= seed <= MAX_SEED:
-        raise InvalidInput(f"The seed must be between 0 and {MAX_SEED}.")
+    check_seed(seed)
     answers = answers_in_use(project)
     if name or encoder:
         recipe = Recipe(name or TRANSFORMER, encoder=encoder)

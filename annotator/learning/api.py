@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -6,7 +7,7 @@ from rest_framework.response import Response
 
 from annotator.jobs.api import JobSerializer
 from annotator.learning.actions import cancel_training, pin_version, queue_training, unpin_version
-from annotator.learning.models import ModelVersion
+from annotator.learning.models import AnyVersion, ModelVersion
 from annotator.learning.serving import listed_versions
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
@@ -14,6 +15,10 @@ from annotator.web.json import body
 from modeling.verdicts import plain_text
 
 VERSIONS_LISTED = 100
+VERSION_FIELDS = (
+    *("number", "name", "created_at", "is_serving", "pinned_at", "has_files", "settings", "seed"),
+    *("seconds", "papers", "data_hash", "scores", "served_when_new", "reason"),
+)
 
 
 class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
@@ -23,30 +28,29 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
 
     class Meta:
         model = ModelVersion
-        fields = [
-            *("number", "name", "created_at", "is_serving", "pinned_at", "has_files"),
-            *("base", "settings", "seed", "seconds", "papers", "answers", "data_hash"),
-            *("questionnaire_hash", "scored_on", "scores", "served_when_new", "reason"),
-        ]
+        fields = [*VERSION_FIELDS, "base", "answers", "questionnaire_hash", "scored_on"]
 
 
-class _VersionsQuery(serializers.Serializer[None]):
+class VersionsQuery(serializers.Serializer[None]):
     before = serializers.IntegerField(
         required=False, min_value=1, max_value=2**31 - 1, help_text="Only lower numbers."
     )
 
 
+def versions_asked_for(request: Request, versions: QuerySet[AnyVersion]) -> list[AnyVersion]:
+    query = VersionsQuery(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return listed_versions(versions, VERSIONS_LISTED, query.validated_data.get("before"))
+
+
 @extend_schema(
-    operation_id="list_models", parameters=[_VersionsQuery], responses=VersionSerializer(many=True)
+    operation_id="list_models", parameters=[VersionsQuery], responses=VersionSerializer(many=True)
 )
 @api_view(["GET"])
 def versions(request: Request, slug: str) -> Response:
     """The newest 100 versions, and older ones that still have their weights. Newest first."""
     project = take_seat(request, slug, Role.MANAGER).project
-    query = _VersionsQuery(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    before = query.validated_data.get("before")
-    listed = listed_versions(project.versions.select_related("base"), VERSIONS_LISTED, before)
+    listed = versions_asked_for(request, project.versions.select_related("base"))
     return Response(VersionSerializer(listed, many=True).data)
 
 

@@ -1,9 +1,10 @@
 from datetime import timedelta
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from annotator.papers.models import Paper
@@ -26,6 +27,8 @@ class Version(models.Model):
 
     A row exists only once its files are whole, and stays when they are pruned.
     """
+
+    LIST_PAGE: ClassVar[str]  # The name of the route that lists versions of this kind.
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     number = models.PositiveIntegerField()
@@ -64,6 +67,9 @@ class Version(models.Model):
     def __str__(self) -> str:
         return f"{self.name} version {self.number}"
 
+    def get_absolute_url(self) -> str:
+        return f"{reverse(self.LIST_PAGE, args=[self.project.slug])}{self.number}/"
+
     @classmethod
     def of(cls, project: Project) -> "models.QuerySet[Self]":
         """Newest first."""
@@ -77,12 +83,19 @@ class Version(models.Model):
     def folder(self) -> Path:
         return models_folder(self.project_id) / self.folder_name
 
+    @property
+    def outcome(self) -> str:
+        """What came of its training, as a command says it."""
+        return f"{self} {'now serves' if self.is_serving else 'does not serve'}. {self.reason}"
+
 
 AnyVersion = TypeVar("AnyVersion", bound=Version)
 
 
 class ModelVersion(Version):
     """A version of the extractor."""
+
+    LIST_PAGE = "models"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     base = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")

@@ -4,6 +4,7 @@ import math
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.annotation.models import BestAnswer
@@ -28,6 +29,10 @@ UNAVAILABLE, SUPERSEDED = "unavailable", "superseded"
 def trains_by_itself(project: Project, kind: type[Version] = ModelVersion) -> bool:
     pinned = kind.of(project).filter(is_serving=True, pinned_at__isnull=False)
     return bool(project.retrain_after) and not pinned.exists()
+
+
+def last_attempt(trainings: QuerySet[Job]) -> Job | None:
+    return trainings.exclude(result__has_any_keys=[UNAVAILABLE, SUPERSEDED]).order_by("-pk").first()
 
 
 def refits(project: Project) -> bool:
@@ -65,8 +70,7 @@ def answers_until_refit(project: Project) -> int:
 
 def answers_until_long_run(project: Project) -> int:
     name = long_model(project)
-    runs = project.jobs.filter(kind=JobKind.TRAIN, arguments__model=name).order_by("-pk")
-    last = runs.exclude(result__has_any_keys=[UNAVAILABLE, SUPERSEDED]).first()
+    last = last_attempt(project.jobs.filter(kind=JobKind.TRAIN, arguments__model=name))
     before = last.arguments.get("answers", 0) if last else 0
     if name != TRANSFORMER:
         if last and last.arguments.get("questionnaire") != project.questionnaire.revision:

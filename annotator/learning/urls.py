@@ -6,8 +6,8 @@ from annotator.learning import views
 pages = [
     path("models/", views.models_page, name="models"),
     path("models/<int:version>/", views.version_page, name="version"),
-    path("models/<int:version>/pin/", views.pin, name="pin_version"),
-    path("models/<int:version>/unpin/", views.unpin, name="unpin_version"),
+    path("models/<int:version>/pin/", views.pin),
+    path("models/<int:version>/unpin/", views.unpin),
     path("jobs/<int:job_id>/cancel/", views.cancel, name="cancel_training"),
 ]
 api = [

@@ -14,7 +14,7 @@ from annotator.jobs.models import JobKind, JobState, Lane, active_jobs, lane_is_
 from annotator.learning import planning
 from annotator.learning.actions import cancel_training, pin_version, queue_training, unpin_version
 from annotator.learning.examples import FEWEST_TEST_ANSWERS
-from annotator.learning.models import ModelVersion, Pretrained, serving_version
+from annotator.learning.models import ModelVersion, Pretrained, Version, serving_version
 from annotator.learning.pretrained import configured, find_outage
 from annotator.learning.serving import listed_versions
 from annotator.projects.access import take_seat
@@ -32,7 +32,7 @@ def models_page(request: HttpRequest, slug: str) -> HttpResponse:
     seat = take_seat(request, slug, Role.MANAGER)
     project = seat.project
     if request.method == "POST":
-        with _refusals_shown(request):
+        with refusals_shown(request):
             queue_training(seat, request.POST.get("model"))
         return redirect("models", slug)
     serving, long_model = serving_version(project), planning.long_model(project)
@@ -42,8 +42,8 @@ def models_page(request: HttpRequest, slug: str) -> HttpResponse:
         "worker_is_alive": all(map(lane_is_alive, Lane)),
         "choices": {n: _CHOICES.get(n, n) for n in EXTRACTORS if has_encoder or n != TRANSFORMER},
         "serving": serving,
-        "refit": _lane(project, JobKind.REFIT),
-        "long_run": _lane(project, JobKind.TRAIN),
+        "refit": lane_state(project, JobKind.REFIT),
+        "long_run": lane_state(project, JobKind.TRAIN),
         "trains_by_itself": planning.trains_by_itself(project),
         "refits": planning.refits(project),
         "long_model": long_model,
@@ -64,44 +64,45 @@ def models_page(request: HttpRequest, slug: str) -> HttpResponse:
 def version_page(request: HttpRequest, slug: str, version: int) -> HttpResponse:
     seat = take_seat(request, slug, Role.MANAGER)
     found = get_object_or_404(seat.project.versions, number=version)
-    context = {
-        "seat": seat,
-        "version": found,
-        "settings": sorted(found.settings.items()),
-        "question_scores": _question_scores(found),
-    }
+    context = {"seat": seat, "version": found, "question_scores": _question_scores(found)}
     return render(request, "learning/version.html", context)
 
 
 @require_POST
-def pin(request: HttpRequest, slug: str, version: int) -> HttpResponse:
-    with _refusals_shown(request):
-        pin_version(take_seat(request, slug, Role.MANAGER), ModelVersion, version)
-    return redirect("models", slug)
+def pin(
+    request: HttpRequest, slug: str, version: int, kind: type[Version] = ModelVersion
+) -> HttpResponse:
+    with refusals_shown(request):
+        pin_version(take_seat(request, slug, Role.MANAGER), kind, version)
+    return redirect(kind.LIST_PAGE, slug)
 
 
 @require_POST
-def unpin(request: HttpRequest, slug: str, version: int) -> HttpResponse:
-    unpin_version(take_seat(request, slug, Role.MANAGER), ModelVersion, version)
-    return redirect("models", slug)
+def unpin(
+    request: HttpRequest, slug: str, version: int, kind: type[Version] = ModelVersion
+) -> HttpResponse:
+    unpin_version(take_seat(request, slug, Role.MANAGER), kind, version)
+    return redirect(kind.LIST_PAGE, slug)
 
 
 @require_POST
 def cancel(request: HttpRequest, slug: str, job_id: int) -> HttpResponse:
-    with _refusals_shown(request):
-        cancel_training(take_seat(request, slug, Role.MANAGER), job_id)
-    return redirect("models", slug)
+    seat = take_seat(request, slug, Role.MANAGER)
+    with refusals_shown(request):
+        cancel_training(seat, job_id)
+    is_acceptance = seat.project.jobs.filter(pk=job_id, kind=JobKind.ACCEPTANCE).exists()
+    return redirect("acceptance" if is_acceptance else "models", slug)
 
 
 @contextmanager
-def _refusals_shown(request: HttpRequest) -> Iterator[None]:
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except (InvalidInput, Conflict) as error:
         messages.error(request, str(error))
 
 
-def _lane(project: Project, kind: JobKind) -> dict[str, Any]:
+def lane_state(project: Project, kind: JobKind) -> dict[str, Any]:
     """The job under way, or how the last one ended if a manager should know."""
     if active := active_jobs(project, kind).first():
         return {"active": active}

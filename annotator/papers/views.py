@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
+from annotator.acceptance.score_views import score_context
 from annotator.annotation.history import answers_with_origins
 from annotator.annotation.models import AssignmentState
 from annotator.annotation.payloads import text_payload
@@ -18,7 +19,7 @@ from annotator.papers.mapping import Label, MovingIn
 from annotator.papers.new_questions import may_replace_questions
 from annotator.projects.access import Seat, take_seat
 from annotator.projects.models import Role
-from annotator.web.forms import posted
+from annotator.web.forms import errors_shown_on, posted
 
 PAGE_SIZE = 30
 
@@ -45,7 +46,7 @@ def paper_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
             "questionnaire": seat.project.questionnaire.to_json(),
         },
     }
-    return render(request, "papers/paper.html", context)
+    return render(request, "papers/paper.html", context | score_context(seat, paper))
 
 
 def import_page(request: HttpRequest, slug: str) -> HttpResponse:
@@ -54,8 +55,9 @@ def import_page(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid() and reading.is_valid():
         data = form.cleaned_data
         how = MovingIn(**reading.cleaned_data)
-        job = queue_import(seat, data["file"], validated=data["validated"], how=how)
-        return redirect("import_report", slug, job.pk)
+        with errors_shown_on(form, "file"):
+            job = queue_import(seat, *data["file"], validated=data["validated"], how=how)
+            return redirect("import_report", slug, job.pk)
     imports = seat.project.jobs.filter(kind=JobKind.IMPORT).order_by("-pk")[:10]
     context = {"seat": seat, "form": form, "reading": reading, "imports": imports}
     return render(request, "papers/import.html", context)

@@ -1,4 +1,4 @@
-// A paper's page: its abstract with the best answers marked.
+// A paper's or a draft's page: its abstract, with answers marked and attention shaded.
 import { byId, pageData } from "./dom.js";
 import { questionColours, shortName } from "./palette.js";
 import { Canvas } from "./text/canvas.js";
@@ -12,4 +12,5 @@ const marks = data.answers.flatMap(({ question, spans }) =>
 const canvas = new Canvas(byId("passage"));
 canvas.load(new Passage(data));
 canvas.makeRoomFor(marks);
-canvas.paint(marks);
+const shades = JSON.parse(byId("attention-marks")?.textContent ?? "[]");
+canvas.paint([...shades, ...marks]);

@@ -1,19 +1,17 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from tqdm import tqdm
 
 from annotator.annotation.models import BestAnswer
 from annotator.console.base import PaperlightCommand, open_input, progress_bar, write_output
+from annotator.console.reading import usable_records
 from annotator.datasets.formats.jsonl import json_line
 from annotator.learning.actions import train_now
 from annotator.learning.models import ModelVersion
 from annotator.learning.predicting import choose_version, predict_records
 from annotator.projects.access import Seat, operator_seat
-from crawler.files import read_papers
-from crawler.records import PaperRecord, Refusal
 from modeling.errors import InvalidInput
 from modeling.extractors import QUICK
 
@@ -37,7 +35,7 @@ class Command(PaperlightCommand):
             version = choose_version(seat, model) or self._cold_start(seat, model)
             if not version.knows(seat.project.questionnaire):
                 self.stderr.write(f"{version} may lack questions added since. Train again.")
-            records = predict_records(version, self._usable_records(stream, file))
+            records = predict_records(version, usable_records(stream, file, self.stderr.write))
             write_output(
                 output, map(json_line, tqdm(records, unit=" papers", delay=2, leave=False))
             )
@@ -53,14 +51,3 @@ class Command(PaperlightCommand):
         for warning in job.result.get("warnings", ()):
             self.stderr.write(warning)
         return version
-
-    def _usable_records(self, stream: BinaryIO, file: Path) -> Iterator[PaperRecord]:
-        found = False
-        for record in read_papers(stream, file.name):
-            if isinstance(record, Refusal):
-                self.stderr.write(f"{record.place}: refused. {record.reason}")
-            else:
-                found = True
-                yield record
-        if not found:
-            raise InvalidInput(f"{file} holds no paper with an abstract.")

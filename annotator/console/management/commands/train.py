@@ -34,8 +34,7 @@ class Command(PaperlightCommand):
             version, job = train_now(seat, model, watcher, encoder=encoder, seed=seed)
         for warning in job.result.get("warnings", ()):
             self.stderr.write(warning)
-        outcome = "now serves" if version.is_serving else "does not serve"
-        self.stdout.write(f"{version} {outcome}. {version.reason}")
+        self.stdout.write(version.outcome)
         if version.answers:
             base = f", on top of {version.base}" if version.base else ""
             self.stdout.write(
