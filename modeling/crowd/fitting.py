@@ -153,7 +153,9 @@ def _fit_half(columns: Array, belief: Array) -> Array:
     plain = belief < 0.01
     taken = ~plain | (np.arange(len(belief)) % PLAIN_TOKEN_STRIDE == 0)
     weight, target = np.where(plain, PLAIN_TOKEN_STRIDE, 1)[taken], belief[taken]
-    used, indexes = np.unique(columns[:, taken].T, return_inverse=True)
+    seen_cues = columns[:, taken].T
+    used = np.bincount(seen_cues.ravel(), minlength=2**BITS) > 0
+    indexes = (used.cumsum() - 1)[seen_cues]
     rows = np.arange(0, indexes.size + 1, len(columns))
     signs = sparse.csr_array((np.ones(indexes.size), indexes.ravel(), rows))
     base = np.log((belief.sum() + 1) / ((1 - belief).sum() + 1))
@@ -163,7 +165,7 @@ def _fit_half(columns: Array, belief: Array) -> Array:
         return weight @ _surprise(seen, target), weight * (seen - target)
 
     weights = np.zeros(2**BITS)
-    weights[used] = _fit(signs, loss, np.zeros(len(used)), WORDING_RIDGE, steps=25)
+    weights[used] = _fit(signs, loss, np.zeros(used.sum()), WORDING_RIDGE, steps=25)
     return weights
 
 
