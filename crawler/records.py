@@ -28,6 +28,10 @@ class PaperRecord:
     markup: Markup | None = None  # From another tool. It becomes `labels` once it is mapped.
 
     @property
+    def is_whole_file(self) -> bool:
+        return not self.line
+
+    @property
     def place(self) -> str:
         return _place(self)
 
@@ -68,6 +72,7 @@ class ReaderUnavailable(UnreadableFile):
     """The GROBID server is at fault. The same file may be read later."""
 
 
+NO_ABSTRACT = "No abstract was found in the file."
 SCANNED = "The PDF has no text to read, so it may be a scan. Run OCR on it first."
 
 

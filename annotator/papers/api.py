@@ -39,7 +39,11 @@ class MappingSerializer(serializers.Serializer[Any]):
 
 
 class UploadSerializer(MappingSerializer):
-    file = serializers.FileField()
+    file = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        allow_empty=False,
+        help_text="One file, or up to 100 that are PDF or TEI.",
+    )
     validated = serializers.BooleanField(default=False)
 
 
@@ -54,11 +58,11 @@ def _checked(serializer: MappingSerializer) -> dict[str, Any]:
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def import_papers(request: Request, slug: str) -> Response:
-    """Queues the import of a file. The job's `result` becomes the report."""
+    """Queues the import of one or several files. The job's `result` becomes the report."""
     seat = take_seat(request, slug, Role.MANAGER)
     options = _checked(UploadSerializer(data=request.data))
     how = MovingIn().with_options(options, seat.project.questionnaire)
-    job = queue_import(seat, options["file"], validated=options["validated"], how=how)
+    job = queue_import(seat, *options["file"], validated=options["validated"], how=how)
     return Response(JobSerializer(job).data, 202)
 
 

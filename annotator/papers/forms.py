@@ -13,10 +13,22 @@ _UNITS = [
 ]
 
 
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    widget = _FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [forms.FileField.clean(self, each, initial) for each in data or [None]]
+
+
 class UploadForm(forms.Form):
-    file = forms.FileField(
-        help_text="JSONL, JSON, CSV, SQuAD, or an export of Label Studio or doccano. "
-        "Gzipped or not, up to 1 GB."
+    file = _FilesField(
+        allow_empty_file=True,  # The report names it, and the others are still read.
+        help_text="JSONL, JSON, CSV, SQuAD, or an export of Label Studio or doccano, gzipped or "
+        "not. Or papers as PDF or TEI: up to 100 files, or a zip of up to 1,000. At most 1 GB.",
     )
     validated = forms.BooleanField(
         label="The answers in this file are already reviewed",

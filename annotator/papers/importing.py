@@ -10,6 +10,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any, BinaryIO, cast
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -20,14 +21,17 @@ from annotator.errors import Conflict
 from annotator.jobs.models import Job, JobKind, JobState
 from annotator.jobs.queueing import queue_job
 from annotator.jobs.running import JobLost, Run, foreground_run
+from annotator.papers.full_text import store_paper
 from annotator.papers.mapping import NEW, MovingIn, choose_targets, explain_unmapped, find_labels
 from annotator.papers.new_questions import add_questions
 from annotator.papers.report import ImportReport
 from annotator.papers.storing import store_batch
 from annotator.papers.translating import Translator
+from annotator.papers.uploads import as_one_file
 from annotator.projects.access import Seat
 from annotator.projects.models import Role
 from crawler.files import read_papers
+from crawler.files.single_paper import PaperReader
 from crawler.markup import Work
 from crawler.records import PaperRecord, Refusal, UnreadableFile
 from modeling.errors import InvalidInput
@@ -45,10 +49,11 @@ class UnmappedLabels(InvalidInput):
 
 
 def queue_import(
-    seat: Seat, upload: "File[Any]", *, validated: bool = False, how: MovingIn = _BY_NAME
+    seat: Seat, *uploads: "File[Any]", validated: bool = False, how: MovingIn = _BY_NAME
 ) -> Job:
     seat.require(Role.MANAGER)
-    stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", upload)
+    with as_one_file(uploads) as upload:
+        stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", upload)
     arguments = {"name": upload.name, "upload": stored, "validated": validated, "how": asdict(how)}
     return queue_job(seat, JobKind.IMPORT, **arguments)
 
@@ -123,7 +128,8 @@ def _import(run: Run, stream: BinaryIO) -> ImportReport:
     report = ImportReport(**run.job.result)
     size = stream.seek(0, os.SEEK_END) or 1
     stream.seek(0)
-    records = islice(read_papers(stream, arguments["name"]), report.records_read, None)
+    reader = PaperReader(settings.GROBID_URL, needs_abstract=False)
+    records = islice(read_papers(stream, arguments["name"], reader), report.records_read, None)
     translator = None
     try:
         for batch in _batches(records, stream):
@@ -135,7 +141,11 @@ def _import(run: Run, stream: BinaryIO) -> ImportReport:
             report.notes = dict(notes)
             with transaction.atomic():
                 project.lock()
-                store_batch(project, batch, report, validated=arguments["validated"])
+                whole = _whole_file(batch)
+                listed = batch[:-1] if whole else batch
+                store_batch(project, listed, report, validated=arguments["validated"])
+                if whole:
+                    store_paper(project, whole, report)
                 run.record(result=asdict(report))
             run.progress(stream.tell() / size, str(report))
     except UnreadableFile as error:
@@ -186,10 +196,17 @@ def _batches(
     try:
         for record in records:
             batch.append(record)
-            if len(batch) >= BATCH_RECORDS or stream.tell() - started_at > BATCH_BYTES:
+            is_full = len(batch) >= BATCH_RECORDS or stream.tell() - started_at > BATCH_BYTES
+            if is_full or _whole_file(batch):
                 yield batch
                 batch, started_at = [], stream.tell()
     except UnreadableFile:
         yield batch  # What came before the damage is kept, wherever a batch happens to end.
         raise
     yield batch
+
+
+def _whole_file(batch: list[PaperRecord | Refusal]) -> PaperRecord | None:
+    """A PDF or TEI file ends its batch: it is slow to read, and is matched in its own way."""
+    last = batch[-1] if batch else None
+    return last if isinstance(last, PaperRecord) and last.is_whole_file else None

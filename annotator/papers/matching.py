@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from annotator.papers.hashing import hash_text
+from annotator.papers.hashing import hash_text, hash_title
 from annotator.papers.models import METADATA, Paper
 from annotator.projects.models import Project
 from crawler.identifiers import parse_arxiv_id, parse_doi
@@ -20,6 +20,7 @@ def record_to_paper(record: PaperRecord, project: Project) -> Paper:
         project_id=project.pk,
         key=record.id or f"{_STAND_IN}{hash_text(text, identifiers)[:16]}",
         text_hash=hash_text(text),
+        title_hash=hash_title(record.title),
         free_slots=project.annotations_per_paper,
         abstract=text,
         details=record.details,
@@ -30,6 +31,10 @@ def record_to_paper(record: PaperRecord, project: Project) -> Paper:
 def has_id(paper: Paper) -> bool:
     """Whether a file gave the paper its id, as opposed to an import that made one up."""
     return not re.fullmatch(rf"{_STAND_IN}[0-9a-f]{{16}}", paper.key)
+
+
+def name_of(paper: Paper) -> str:
+    return paper.key if has_id(paper) else f"“{(paper.title or paper.abstract)[:50]}…”"
 
 
 class KnownPapers:

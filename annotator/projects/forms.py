@@ -21,7 +21,7 @@ class NewProjectForm(forms.Form):
         widget=forms.RadioSelect,
     )
     papers = forms.FileField(
-        required=False, help_text="JSONL, JSON, CSV or SQuAD, gzipped or not. You can add more."
+        required=False, help_text="JSONL, JSON, CSV, SQuAD, PDF or TEI. You can add more."
     )
     questionnaire = forms.FileField(
         label="Your own questionnaire",
@@ -46,6 +46,7 @@ CHECKS = [
     "gold_minimum",
     "fastest_reading",
 ]
+FORECASTS = ["ask_forecast", "cue_sentences"]
 _GROUPS = {
     "Project": ["name", "solo"],
     "Handing out papers": [
@@ -56,6 +57,7 @@ _GROUPS = {
     ],
     "Checks on workers": CHECKS,
     "Suggestions": ["retrain_after", "model_name", "blind_percent"],
+    "Help from the acceptance model": FORECASTS,
 }
 _ALL = [name for names in _GROUPS.values() for name in names]
 # Those that every member may read. How often gold comes would help to guess when.

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from rest_framework.exceptions import ValidationError
@@ -34,6 +35,8 @@ def error_page(request: HttpRequest, status: int, heading: str, message: str) ->
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = "To reach this server by another host name, set PAPERLIGHT_URL to its address."
+    if isinstance(exception, TooManyFilesSent):
+        message = f"Send at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files, or a zip of them."
     return error_page(request, 400, "This request was refused", message)
 
 

@@ -1,4 +1,4 @@
-"""A zip of JSON files, which is how doccano exports: one for each annotator."""
+"""A zip of papers' PDF or TEI files, or of JSON files, which is how doccano exports."""
 
 import zlib
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import BinaryIO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from crawler.files.limits import MAX_ZIP_FILES
+from crawler.files.single_paper import SUFFIXES
 from crawler.files.source import ZIP, refuse_excess
 from crawler.records import UnreadableFile
 
@@ -41,10 +42,11 @@ def _check(members: list[ZipInfo]) -> None:
     if len(members) > MAX_ZIP_FILES:
         raise UnreadableFile(f"The zip holds more than {MAX_ZIP_FILES:,} files. Split it.")
     for member in members:
-        if not member.filename.lower().endswith((".jsonl", ".json")):
+        if not member.filename.lower().endswith((".jsonl", ".json", *SUFFIXES)):
             raise UnreadableFile(
-                "The file is an Excel workbook, or a zip archive that holds more than JSON and"
-                f" JSONL files ({member.filename!r:.60}). Save it as CSV UTF-8, or unpack it."
+                "The file is an Excel workbook, or a zip archive that holds more than PDF, TEI,"
+                f" JSON and JSONL files ({member.filename!r:.60})."
+                " Save it as CSV UTF-8, or unpack it."
             )
         if member.flag_bits & _ENCRYPTED or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise UnreadableFile("The zip has a password, or an unusual compression. Unpack it.")

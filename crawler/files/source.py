@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import PurePath
 from typing import BinaryIO, cast
 
@@ -22,7 +23,6 @@ ZIP = b"PK\x03\x04"
 _CHUNK_BYTES = 1 << 16
 _GZIP = b"\x1f\x8b"
 _OTHER_KINDS = {
-    b"%PDF-": "a PDF. Import a list of abstracts as CSV or JSON instead",
     ZIP: "a zip archive that is packed again. Unpack it",
     b"\xd0\xcf\x11\xe0": "an Excel or Word document. Save it as CSV UTF-8",
     b"PAR1\x15": "a Parquet table. Save it as JSONL or CSV",
@@ -51,7 +51,10 @@ class Source:
 
     def __init__(self, stream: BinaryIO, name: str) -> None:
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-        rest, _ = webencodings.iter_decode(_unpack(stream), "utf-8", errors=_MARK_BAD_BYTES)
+        chunks = unpack(stream)
+        first = next(chunks, b"")
+        _refuse_other_kinds(first)
+        rest, _ = webencodings.iter_decode(chain([first], chunks), "utf-8", errors=_MARK_BAD_BYTES)
         self.head = ""
         self._damage: UnreadableFile | None = None
         try:
@@ -98,7 +101,7 @@ def too_large(line: int) -> UnreadableFile:
     )
 
 
-def _unpack(stream: BinaryIO) -> Iterator[bytes]:
+def unpack(stream: BinaryIO) -> Iterator[bytes]:
     start = stream.tell()
     packed = stream.read(len(_GZIP)) == _GZIP
     stream.seek(start)
@@ -106,8 +109,6 @@ def _unpack(stream: BinaryIO) -> Iterator[bytes]:
     size = 0
     try:
         while chunk := read(_CHUNK_BYTES):
-            if not size:
-                _refuse_other_kinds(chunk)
             size += len(chunk)
             refuse_excess(size, stream.tell() - start)
             yield chunk

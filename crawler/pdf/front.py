@@ -12,9 +12,10 @@ from crawler.pdf.lines import Line
 from crawler.pdf.paragraphs import has_ended
 
 _ABSTRACT = re.compile(r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary)(?:\s*[.:—–-]+\s*|$|\s+(?=[A-Z]))")
-_AFTER_ABSTRACT = re.compile(
+AFTER_ABSTRACT = re.compile(
     r"(?i:key ?words|index terms|ccs concepts|acm reference|pacs|additional key words)\b|©"
 )
+_FIRST = re.compile(r"[1I]\b")
 _NAME_PART = r"(?:[^\W\d_a-z][^\W\d_]*[.'’-]{0,2})+"
 _NAME = re.compile(rf"{_NAME_PART}(?: (?:van|von|der?|den|d[aiu]|la|le|{_NAME_PART})){{1,4}}")
 _NO_NAME = re.compile(
@@ -35,7 +36,12 @@ def find_title(blocks: list[Block], claimed: str, layout: Layout) -> Block | Non
         if len(block.lines) < 6 and is_wordy(block.text) and layout.stands_out(block.first)
     ]
     named = [b for b in possible if len(claimed) > 15 and fold_title(b.text) == fold_title(claimed)]
-    return max(named or possible, key=lambda block: round(block.first.size), default=None)
+    return max(named or possible, key=_prominence, default=None)
+
+
+def _prominence(block: Block) -> tuple[bool, int]:
+    """One word alone is more often a paper's number or a journal's logo."""
+    return " " in block.text, round(block.first.size)
 
 
 def find_authors(blocks: list[Block], join: Callable[[list[str]], str]) -> list[str]:
@@ -55,7 +61,8 @@ def find_authors(blocks: list[Block], join: Callable[[list[str]], str]) -> list[
 
 
 def _names(line: Line) -> list[str]:
-    parts = re.split(r"[\t,;·&]|\b(?:and|AND)\b", re.sub(r"[*∗†‡§¶⋆♠♣♦♢♡]", "\t", line.text))
+    text = ",".join(line.text[a:b] for a, b in pairwise([0, *line.pauses, len(line.text)]))
+    parts = re.split(r"[\t,;·&*∗†‡§¶⋆♠♣♦♢♡]|\b(?:and|AND|[a-z])\b(?![.'’-])", text)
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
@@ -64,27 +71,30 @@ def find_abstract(
 ) -> tuple[list[Line], int, int]:
     """Its lines, and the range of `blocks` that it takes."""
     opening = list(takewhile(lambda b: b.first.page < 2 and not is_usual(b.text), blocks))
-    for start, block in enumerate(opening):
+    for block in opening:
         if label := _ABSTRACT.match(block.first.text):
+            start = opening.index(block)
             rest = block.first.text[label.end() :]
             lines = [replace(block.first, text=rest)] * bool(rest) + block.lines[1:]
             break
     else:
-        before = takewhile(lambda block: block not in headings, opening)
+        before = takewhile(lambda b: not (b in headings and _FIRST.match(b.text)), opening)
         unlabelled = [block for block in before if _reads_like_abstract(block)]
         if not unlabelled:
             return [], 0, 0
         start, lines = opening.index(unlabelled[0]), list(unlabelled[0].lines)
     end = start + 1
     for index, block in enumerate(opening[end:], end):
-        if block in headings or _AFTER_ABSTRACT.match(block.text):
+        if not lines and block.right < opening[start].left:
+            continue  # Some journals put the keywords beside it.
+        if block in headings or AFTER_ABSTRACT.match(block.text):
             break
         if not is_wordy(block.text) or (lines and not same_size(block.first.size, lines[0].size)):
             continue
         if lines and has_ended(lines[-1]) and not _is_more(lines, block, layout):
             break
         lines, end = lines + block.lines, index + 1
-    return list(takewhile(lambda line: not _AFTER_ABSTRACT.match(line.text), lines)), start, end
+    return list(takewhile(lambda line: not AFTER_ABSTRACT.match(line.text), lines)), start, end
 
 
 def _reads_like_abstract(block: Block) -> bool:

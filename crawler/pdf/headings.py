@@ -65,7 +65,7 @@ def _looks_like_one(block: Block, layout: Layout) -> bool:
         and line.size > 0.78 * layout.em
         and "\t" not in text[10:]
         and bool(re.search(r"[^\W\d_]{3}", text))
-        and "=" not in text
+        and ("=" not in text or bool(_NUMBERED.fullmatch(text)))
         and (layout.stands_out(line) or (is_usual(text) and text[0].isupper() and text[-1] != "."))
         and (-4 < indent < 1.6 or abs(indent - shortfall) < 1.5 or is_usual(text))
     )
@@ -81,12 +81,17 @@ def _numbered(candidates: list[Block], layout: Layout) -> set[Block]:
         if not number or block.first.size < 0.85 * layout.em:
             continue
         label, is_chapter = number["chapter"], not number["rest"]
-        if _look(block) in looks[is_chapter] or is_usual(block.text):
+        # A heading may have a few words in another type, such as a system's name.
+        types = {style for style, _ in looks[is_chapter]} - {layout.style}
+        is_alike = _look(block) in looks[is_chapter] or not types.isdisjoint(block.first.styles)
+        if is_alike or is_usual(block.text):
             fits = True
         elif not is_chapter:
-            fits = label == chapter or label.isalpha()
+            fits = label in (chapter, _after(chapter)) or label.isalpha()
         elif not chapter:
             fits = label in ("0", "1", "I") and block.text[-1] not in ".,"
+        elif label == _after(chapter):
+            fits = block.first.size > 1.05 * layout.em
         else:  # Under Roman numerals, sections have letters.
             fits = label == "A" and chapter[0] in "IVX"
         if fits:
@@ -94,3 +99,7 @@ def _numbered(candidates: list[Block], layout: Layout) -> set[Block]:
             looks[is_chapter].add(_look(block))
             chapter = label if is_chapter else chapter
     return found
+
+
+def _after(chapter: str) -> str:
+    return str(int(chapter) + 1) if chapter.isdecimal() else ""

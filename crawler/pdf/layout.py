@@ -10,6 +10,7 @@ from crawler.pdf.lines import Line
 from crawler.pdf.pages import Page, Style
 
 _LONG = 30  # Characters in a line that tells something about the running text.
+_NUMBER = re.compile(r"(?:\d\d?(?:\.\d\d?)*\.?|[IVX]+\.)\s+[A-Z]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -43,7 +44,7 @@ def same_size(one: float, other: float) -> bool:
 
 
 class Layout:
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[Line], width: float) -> None:
         long = [line for line in lines if len(line.text) > _LONG and "\t" not in line.text] or lines
         # A long bibliography in small type must not pass for the running text.
         opening = long[: max(len(long) * 2 // 3, 60)]
@@ -53,7 +54,11 @@ class Layout:
         steps = Counter(round(below.y - above.y, 1) for above, below in pairwise(body))
         usual = (step for step, _ in steps.most_common() if self.em <= step < 3 * self.em)
         self.leading = next(usual, 1.2 * self.em)
-        self._columns = _columns(body, self.em)
+        # Facing pages may have different margins.
+        sides = [[line for line in body if line.page % 2 == side] for side in (0, 1)]
+        self._columns = [
+            _columns(side if len(side) > 40 else body, self.em, width) for side in sides
+        ]
 
     def column(self, line: Line) -> tuple[float, float]:
         """The margins of the narrowest column that holds the line, or else of the nearest."""
@@ -62,7 +67,7 @@ class Layout:
             left, right = column
             return 20 * (max(left - line.left, 0) + max(line.right - right, 0)) + right - left
 
-        return min(self._columns, key=misfit)
+        return min(self._columns[line.page % 2], key=misfit)
 
     def indent(self, line: Line) -> float:
         """In ems."""
@@ -103,24 +108,34 @@ class Layout:
         above = block.lines[-1]
         if not (self.is_next(above, line) and same_size(above.size, line.size)):
             return False
+        if self.stands_out(line) and above.text.endswith(".") and _NUMBER.match(line.text):
+            return False
         may_be_heading = len(block.lines) < 4 and all(map(self.stands_out, block.lines))
         differs = (line.style, line.in_capitals) != (above.style, above.in_capitals)
         return not (may_be_heading and differs and self.shortfall(above) > 1.5)
 
 
-def _columns(body: list[Line], em: float) -> list[tuple[float, float]]:
+def _columns(body: list[Line], em: float, width: float) -> list[tuple[float, float]]:
     """Each left margin that many lines share, with the right margins that go with it."""
     columns: list[tuple[float, float]] = []
-    for left in _common((line.left for line in body), len(body) / 25):
+    for left in _common((line.left for line in body), max(len(body) / 25, 3)):
         rights = sorted(line.right for line in body if abs(line.left - left) < 1.5)
-        justified = _common(rights, len(rights) / 6)
-        for right in justified or [rights[len(rights) * 19 // 20]]:
-            # Indented lines, and lines beside a figure, are still in the column around them.
-            if not any(
-                a - 2 < left and right < b + 2 and right - left > 0.55 * (b - a) for a, b in columns
-            ):
-                columns.append((left, right))
-    return columns or [(body[0].left, max(body[0].right, body[0].left + em))]
+        justified = _common(rights, max(len(rights) / 6, 3))
+        columns += [(left, right) for right in justified or [rights[len(rights) * 19 // 20]]]
+    # Indented lines, and lines beside a figure, are still in the column around them.
+    outer: list[tuple[float, float]] = []
+    for left, right in columns:
+        if not any(_is_in(left, right, other, em) for other in outer):
+            outer = [each for each in outer if not _is_in(*each, (left, right), em)]
+            outer.append((left, right))
+    if outer and all(right < width / 2 for _, right in outer):  # The other holds only references.
+        outer += [(width - right, width - left) for left, right in outer]
+    return outer or [(Block(body).left, Block(body).right)]
+
+
+def _is_in(left: float, right: float, column: tuple[float, float], em: float) -> bool:
+    start, end = column
+    return start - em / 2 < left and right < end + em / 2 and right - left > 0.55 * (end - start)
 
 
 def _common(values: Iterable[float], least: float) -> list[int]:

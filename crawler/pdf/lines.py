@@ -9,8 +9,9 @@ from itertools import pairwise
 from crawler.pdf.pages import Page, Piece, Style
 
 _MARK = re.compile(r"[\d,–]+|[*∗†‡§¶]")
-_TAKES_A_MARK = re.compile(r"(?:^|[^\W\d_]{3}|\d{4}|[.,;:”\"\t])[.)\]]?$")
+_TAKES_A_MARK = re.compile(r"(?:^|[^\W\d_]{3}|\b[A-Z][a-z]|\d{4}|[.,;:”\"\t])[.)\]]?$")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?\d{1,5}(?: (?:of|/) \d+)?\W*")
+_ACCENT = re.compile(r"[´`¨ˆ˜ˇ¸˘]+")
 _EDGE = 0.14  # The share of a page's height, at its top and bottom, where running heads are.
 
 
@@ -24,6 +25,7 @@ class Line:
     style: Style  # Of most of its letters.
     styles: Counter[Style]  # The number of letters in each.
     in_capitals: bool
+    pauses: list[int]  # Where the text has a footnote mark or a gap, as between two names.
 
     @property
     def size(self) -> float:
@@ -39,12 +41,18 @@ def read_lines(pages: list[Page]) -> list[list[Line]]:
     ]
     repeats = Counter(place for on_page in at_edges for place in set(map(_place, on_page)))
     for on_page, at_edge in zip(lines, at_edges, strict=True):
-        heights = [line.y for line in on_page]
+        suspects = {
+            id(line)
+            for line in at_edge
+            if repeats[_place(line)] >= max(2, len(pages) // 4) or _PAGE_NUMBER.fullmatch(line.text)
+        }
+        others = [line for line in on_page if id(line) not in suspects]
+        # A line of the text may recur by chance, but it has neighbours.
         unwanted = {
             id(line)
             for line in at_edge
-            if repeats[_place(line)] >= max(2, len(pages) // 4)
-            or (_PAGE_NUMBER.fullmatch(line.text) and line.y in (min(heights), max(heights)))
+            if id(line) in suspects
+            and not any(line.size / 2 < abs(line.y - other.y) < 1.3 * line.size for other in others)
         }
         on_page[:] = [line for line in on_page if id(line) not in unwanted]
     return lines
@@ -64,10 +72,15 @@ def _lines(page: Page, number: int) -> Iterator[Line]:
 
 def _without_line_numbers(pieces: list[Piece]) -> list[Piece]:
     """They rise down a strip of the page that has little else in it."""
-    numbers = sorted((p for p in pieces if p.text.isdecimal() and len(p.text) < 6), key=_middle)
+    near = [False, *(_are_neighbours(*pair) for pair in pairwise(pieces)), False]
+    numbers = [
+        piece
+        for index, piece in enumerate(pieces)
+        if piece.text.isdecimal() and len(piece.text) < 6 and not (near[index] or near[index + 1])
+    ]
     strips: defaultdict[float, list[Piece]] = defaultdict(list)
     x = -100.0
-    for piece in numbers:
+    for piece in sorted(numbers, key=_middle):
         x = x if piece.left <= x else _middle(piece)
         strips[x].append(piece)
     unwanted: set[Piece] = set()
@@ -81,6 +94,10 @@ def _without_line_numbers(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if piece not in unwanted] if unwanted else pieces
 
 
+def _are_neighbours(one: Piece, other: Piece) -> bool:
+    return abs(one.y - other.y) < 5 and -2 < other.left - one.right < 0.4 * one.style.size
+
+
 def _middle(piece: Piece) -> float:
     return (piece.left + piece.right) / 2
 
@@ -89,6 +106,8 @@ def _rows(pieces: list[Piece], middle: float) -> Iterator[list[Piece]]:
     row: list[Piece] = []
     y = size = right = 0.0
     for piece in pieces:
+        if row and piece.left < right - size and _ACCENT.fullmatch(piece.text):
+            continue  # PDFium gives some accents after the rest of their line.
         em = max(size, piece.style.size)
         level = abs(piece.y - y) < 0.9 * em and piece.left > right - 4 * em
         over_gutter = right < middle + 2 < piece.left + 4 and piece.left - right > 0.95 * em
@@ -117,7 +136,7 @@ def _line(row: list[Piece], page: int, above: Line | None) -> Line:
         before = [above.style] if above and above.in_capitals and style in above.styles else []
         tallest = max([*styles, *before], key=lambda each: each.size)
         style = tallest if tallest.size < 1.5 * style.size else style
-    text, right = "", row[0].left
+    text, right, pauses = "", row[0].left, []
     for piece in row:
         size, gap = piece.style.size, (piece.left - right) / style.size
         right = max(right, piece.right)
@@ -126,8 +145,10 @@ def _line(row: list[Piece], page: int, above: Line | None) -> Line:
         elif gap > 0.15 or (piece.after_space and gap > 0.02):
             text += " "
         raised = size < 0.9 * style.size and piece.y < y - 0.2 * style.size
+        if raised or gap > 0.7:
+            pauses.append(len(text.lstrip()))
         if raised and _MARK.fullmatch(piece.text) and _TAKES_A_MARK.search(text[-6:].rstrip(" ")):
             continue
         is_small_capital = in_capitals and size < 0.9 * style.size
         text += piece.text.lower() if is_small_capital else piece.text
-    return Line(text.strip(), page, row[0].left, right, y, style, styles, in_capitals)
+    return Line(text.strip(), page, row[0].left, right, y, style, styles, in_capitals, pauses)

@@ -48,18 +48,25 @@ def _refuse_without_text(pages: list[list[Line]]) -> None:
         )
 
 
+def _without_front_matter(main: list[_Part]) -> list[_Part]:
+    """Keywords, and what the first page says of copyright and funding."""
+    named = [part for part in main[1:] if not front.AFTER_ABSTRACT.match(part.name)]
+    is_introduced = named and "introduction" in named[0].name.lower()
+    return named if is_introduced or not main[0].blocks else [main[0], *named]
+
+
 class _Paper:
     def __init__(self, pages: list[Page], lines: list[list[Line]]) -> None:
         every_line = [line for on_page in lines for line in on_page]
         self.first_page = pages[0]
-        self.layout = layout = Layout(every_line)
+        self.layout = layout = Layout(every_line, pages[0].width)
         self.spelling = Spelling(line.text for line in every_line)
         self.blocks: list[Block] = []
         ruled: set[Block] = set()
         for page, on_page in zip(pages, lines, strict=True):
             blocks = layout.blocks(page, on_page)
             self.blocks += blocks
-            ruled.update(roles.between_rules(blocks, page.rules, layout))
+            ruled.update(roles.between_rules(blocks, page, layout))
         self.captions = roles.find_captions(self.blocks, layout)
         self.floats = ruled | set(self.captions)
         self.prose = {
@@ -84,7 +91,7 @@ class _Paper:
             title=join(line.text for line in title.lines).rstrip("*∗†‡ ") if title else "",
             authors=front.find_authors(byline, join),
             abstract=join(line.text for line in abstract),
-            main=[self._section(part) for part in main],
+            main=[self._section(part) for part in _without_front_matter(main)],
             references=[join(entry) for part in bibliography for entry in self._entries(part)],
             appendices=[self._section(part) for part in appendices],
             figures=sum(caption.kind == "fig" for caption in captions),
@@ -99,7 +106,7 @@ class _Paper:
         """The main text, the bibliography and the appendices."""
         main, bibliography, appendices = parts = [_Part(None)], list[_Part](), list[_Part]()
         is_named = any(REFERENCES.match(block.text) for block in headings)
-        current, numbered = main, False
+        current, numbered, roman = main, False, False
         for block in blocks:
             text = block.text
             if block in headings:
@@ -108,7 +115,8 @@ class _Paper:
                     current = bibliography
                 elif bibliography or lettered or APPENDIX.match(text):
                     current = appendices
-                numbered = numbered or text[0].isdigit()
+                numbered = numbered or (text[0].isdigit() and not roman)
+                roman = roman or text.startswith("I.")
                 current.append(_Part(block))
             elif not (is_named or bibliography) and text.startswith("[1] ") and len(main) > 1:
                 current = bibliography

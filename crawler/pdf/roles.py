@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawler.pdf.layout import Block, Layout, is_wordy, same_size
 from crawler.pdf.lines import Line
-from crawler.pdf.pages import Rule
+from crawler.pdf.pages import Page
 
 _CAPTION = re.compile(
     r"(?:^|\t)(?P<kind>(?i:fig(?:ure|\.)?|tab(?:le|\.)|algorithm|listing))\s*"
@@ -16,6 +16,7 @@ _CAPTION = re.compile(
 )
 _FORMULA_NUMBER = re.compile(r"(?:^|\s)\(((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?)\)$")
 _RELATION = re.compile(r"[=≤≥≈≡∼∝←≜]")
+_UNDER_RUNNING_HEAD = 0.06  # A rule above this share of the page's height is no table's.
 BULLET = re.compile(r"[•◦▪●∙‣]\s*|[–∗*-]\s+(?=[A-Z])")
 
 
@@ -40,8 +41,9 @@ def find_captions(blocks: list[Block], layout: Layout) -> dict[Block, list[Capti
     }
 
 
-def between_rules(blocks: list[Block], rules: list[Rule], layout: Layout) -> Iterator[Block]:
+def between_rules(blocks: list[Block], page: Page, layout: Layout) -> Iterator[Block]:
     """The blocks of a page that are in a table or an algorithm."""
+    rules = [rule for rule in page.rules if rule.y > _UNDER_RUNNING_HEAD * page.height]
     by_length = sorted(rules, key=lambda rule: (round(rule.left), round(rule.right), rule.y))
     for top, bottom in pairwise(by_length):
         if abs(top.left - bottom.left) + abs(top.right - bottom.right) > 2 or top.y > bottom.y:
@@ -54,13 +56,14 @@ def between_rules(blocks: list[Block], rules: list[Rule], layout: Layout) -> Ite
             and block.right < top.right + 2
         ]
         # Or else these are the last rule of one table and the first of the next.
-        if not any(_is_paragraph(block, layout) for block in inside):
+        if not any(_is_text(block, layout) for block in inside):
             yield from inside
 
 
-def _is_paragraph(block: Block, layout: Layout) -> bool:
+def _is_text(block: Block, layout: Layout) -> bool:
+    """A paragraph or a large heading."""
     full = [line for line in block.lines if layout.is_full(line) and "\t" not in line.text]
-    return (
+    return (block.first.size > 1.1 * layout.em and is_wordy(block.text)) or (
         same_size(block.first.size, layout.em)
         and len(full) >= max(1, 0.6 * (len(block.lines) - 1))
         and not _CAPTION.match(block.first.text)

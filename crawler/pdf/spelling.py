@@ -63,7 +63,7 @@ class Spelling:
 
     def join(self, lines: Iterable[str]) -> str:
         text = _SPLIT.sub(self._rejoin, "\n".join(lines))
-        text = re.sub(r"(?<=\S[–—/])\n|(?<=https:)\n|(?<=http:)\n", "", text)
+        text = re.sub(r"(?<=\S[–—/])\n|(?<=https:)\n|(?<=http:)\n| (?=[.,;](?!\S))", "", text)
         text = _ACCENTED.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
         # PDFium gives a character beyond U+FFFF as two halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")

@@ -14,7 +14,7 @@ MERGES_SHOWN = 10
 
 
 class Command(PaperlightCommand):
-    help = "Import papers, with any answers and decisions in them."
+    help = "Import lists of papers with any answers and decisions in them, PDFs and TEI files."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
