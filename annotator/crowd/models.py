@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotator.accounts.models import User
 from annotator.annotation.models import Annotation, Assignment
 from annotator.papers.models import Paper
 from annotator.projects.models import Project
@@ -29,3 +30,21 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"Attempt at assignment {self.pk}"
+
+
+class KeptStanding(models.Model):
+    """What a removed member's Membership said of them, should they come back."""
+
+    FIELDS = ("qualified", "pause_reason", "checked_since")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    qualified = models.BooleanField(null=True)
+    pause_reason = models.TextField(blank=True)
+    checked_since = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="kept_once")]
+
+    def __str__(self) -> str:
+        return f"Standing of {self.user}"

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from annotator.annotation.models import Annotation
 from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.annotation.slots import count_free_slots
 from annotator.consensus.storing import merger_of
 from annotator.crowd.pausing import find_worker, pause_worker
 from annotator.jobs.models import Job, JobKind, active_jobs
@@ -16,10 +17,9 @@ from annotator.jobs.queueing import cancel_jobs, queue_job
 from annotator.jobs.running import Run, foreground_run
 from annotator.learning.planning import unlearn
 from annotator.papers.models import Paper
-from annotator.papers.storing import slots_filled
 from annotator.projects.access import Seat
 from annotator.projects.models import Project, Role
-from modeling.contributions import FINAL, Contribution
+from modeling.contributions import FINAL
 from modeling.errors import InvalidInput
 from modeling.extractors.base import Progress
 
@@ -84,6 +84,7 @@ def _papers_to_change(project: Project, name: str, aside: bool) -> list[int]:
 def _change(project: Project, numbers: Sequence[int], name: str, aside: bool) -> None:
     chosen = Paper.objects.filter(pk__in=numbers).order_by("pk").defer("details")
     papers = list(chosen.select_for_update(no_key=True))
+    project.refresh_from_db()  # The quota may have changed since a long job began.
     annotations = Annotation.objects.filter(paper__in=numbers)
     annotations.filter(worker=name, is_current=False).update(is_set_aside=aside)
     rows = defaultdict(list)
@@ -92,17 +93,11 @@ def _change(project: Project, numbers: Sequence[int], name: str, aside: bool) ->
     merger, settled = merger_of(project), []
     for paper in papers:
         contributions = [row.contribution() for row in rows[paper.pk]]
-        paper.free_slots += _slots_held(contributions, project)
         for row, contribution in zip(rows[paper.pk], contributions, strict=True):
             if row.worker == name:
                 contribution.set_aside = aside
                 row.holding(contribution).save(update_fields=["is_set_aside", "is_unreviewed"])
-        paper.free_slots -= _slots_held(contributions, project)
+        paper.free_slots = count_free_slots(paper, contributions, project)
         settled.append(settle(paper, contributions, project, merger))
         paper.save(update_fields=["free_slots", *SETTLED_FIELDS])
     reindex(settled)
-
-
-def _slots_held(contributions: list[Contribution], project: Project) -> int:
-    submitted = sum(each.submitted and not each.set_aside for each in contributions)
-    return submitted + slots_filled(contributions, project)

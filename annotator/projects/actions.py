@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Least
 from django.utils.text import slugify
 
 from annotator.accounts.models import User
@@ -57,7 +58,11 @@ def update_project(seat: Seat, **changes: Any) -> None:
         raise InvalidInput("This project has several members, so it cannot be for one person.")
     _save(project)
     if added := project.annotations_per_paper - quota:
-        project.papers.update(free_slots=F("free_slots") + added)
+        # A place that was opened for a dispute becomes one of the new ordinary ones.
+        absorbed = Least("extra_slots", max(added, 0))
+        project.papers.update(
+            free_slots=F("free_slots") + added - absorbed, extra_slots=F("extra_slots") - absorbed
+        )
 
 
 def delete_project(seat: Seat) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.accounts.tokens import digest, new_secret
+from annotator.crowd.models import KeptStanding
 from annotator.projects.access import Seat
 from annotator.projects.models import Invitation, Role
 from modeling.errors import InvalidInput
@@ -18,7 +19,7 @@ INVITATION_LIFE = timedelta(days=14)
 
 @transaction.atomic
 def set_role(seat: Seat, user: User, role: str | None) -> None:
-    """A role of None removes the member. Their answers stay."""
+    """A role of None removes the member. Their answers stay, and so does a pause."""
     seat.require(Role.MANAGER)
     project = seat.project
     project.lock()
@@ -27,12 +28,19 @@ def set_role(seat: Seat, user: User, role: str | None) -> None:
     if role != Role.MANAGER:
         # A link that they made would let them back in.
         project.invitations.filter(created_by=user).delete()
+    kept = KeptStanding.objects.filter(project=project, user=user)
     if role is None:
-        project.memberships.filter(user=user).delete()
+        member = project.memberships.filter(user=user)
+        for standing in member.values(*KeptStanding.FIELDS):
+            kept.update_or_create(project=project, user=user, defaults=standing)
+        member.delete()
         return
     if project.solo and project.memberships.exclude(user=user).exists():
         raise InvalidInput(f"{project} is set up for one person. Change that in its settings.")
-    project.memberships.update_or_create(user=user, defaults={"role": role})
+    returning = {**(kept.values(*KeptStanding.FIELDS).first() or {}), "role": role}
+    project.memberships.update_or_create(
+        user=user, defaults={"role": role}, create_defaults=returning
+    )
 
 
 def invite(seat: Seat, role: str, places: int) -> str:

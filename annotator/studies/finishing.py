@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.annotation.models import WORK, Assignment
+from annotator.annotation.models import RELEASED, WORK, Assignment
 from annotator.annotation.stops import NO_PAPERS, Stop
 from annotator.crowd.standing import Stage
 from annotator.projects.access import Seat
@@ -24,17 +25,15 @@ def participation(user: User) -> Participant | None:
 
 
 def papers_done(participant: Participant) -> int:
-    return Assignment.objects.filter(
-        project=participant.project_id,
-        worker=participant.user_id,
-        used_as__in=WORK,
-        submitted_at__isnull=False,
-    ).count()
+    return _work(participant).filter(submitted_at__isnull=False).count()
 
 
 def quota_gate(seat: Seat) -> Stop | None:
-    participant = _participant_in(seat)
-    return FINISHED if participant and has_finished(participant) else None
+    """A paper in hand counts, or one that timed out could be taken back beside the last."""
+    if (participant := _participant_in(seat)) is None:
+        return None
+    held = _work(participant).exclude(state__in=RELEASED)
+    return FINISHED if participant.finished_at or held.count() >= participant.quota else None
 
 
 def with_code(seat: Seat, stop: Stop) -> Stop:
@@ -74,6 +73,12 @@ def code_for(study: Study, outcome: str) -> str:
 
 def has_finished(participant: Participant) -> bool:
     return participant.finished_at is not None or papers_done(participant) >= participant.quota
+
+
+def _work(participant: Participant) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(
+        project=participant.project_id, worker=participant.user_id, used_as__in=WORK
+    )
 
 
 def _participant_in(seat: Seat) -> Participant | None:

@@ -1,5 +1,6 @@
 """Pauses for speed and by hand, and setting a worker's answers aside."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -125,3 +126,20 @@ def test_a_correction_is_shown_only_if_it_cannot_be_anothers_answer(team, worker
     seen = str(team.ann.reload(task)["submitted"])
     assert ("Too late in the text" in seen, "Parsers fail" in seen) == (True, workers == 1)
     assert "Recent answers corrected" in team.ann.page("work/")
+
+
+def test_a_pause_outlasts_removal_and_so_does_undoing_it(team):
+    def leave_and_come_back():
+        team.manager.browser.post("/projects/lark/people/change/", {"user": team.ann.user.pk})
+        assert team.ann.post("next/").status_code == 404
+        invitation = {"role": "worker", "places": 1}
+        page = team.manager.browser.post("/projects/lark/people/", invitation).text
+        team.ann.browser.post(re.search(r'/join/[^"]+', page)[0])
+
+    team.load(puzzles(1))
+    act(team, "pause", "ann", reason="Please write to us.")
+    leave_and_come_back()
+    assert "Please write to us." in team.ann.post("next/").text
+    act(team, "resume", "ann")
+    leave_and_come_back()
+    assert team.ann.next()

@@ -10,6 +10,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts.models import User
+from annotator.annotation.leasing import expire_leases
 from annotator.annotation.models import Assignment
 from annotator.projects.models import Membership
 from annotator.studies.models import Participant
@@ -308,3 +309,33 @@ def test_other_workers_pay_nothing_for_a_study_and_deleting_the_project_ends_it(
     assert not Participant.objects.exists()
     assert Visitor(study).arrival.status_code == 404
     assert visitor.browser.get("/study/")["Location"] == "/"
+
+
+def lose_a_paper_to(other, visitor):
+    lost = visitor.next()
+    Assignment.objects.filter(pk=lost["id"]).update(expires_at=F("created_at"))
+    expire_leases()
+    taken = other.next()
+    assert taken["paper"] == lost["paper"]
+    return lost, lambda: other.post(f"assignments/{taken['id']}/skip/", {"reason": "Too long"})
+
+
+def test_a_paper_that_timed_out_does_not_take_anyone_past_their_quota(team, study):
+    visitor = joined(study)
+    lost, free_it = lose_a_paper_to(team.ann, visitor)
+    visitor.annotate()
+    last = visitor.next()
+    free_it()
+    assert visitor.draft(lost, RIGHT | {"revision": 1}).json()["state"] == "expired"
+    assert visitor.submit(lost, RIGHT).json()["code"] == "taken"
+    assert visitor.submit(last, RIGHT | {"next": True}).json()["next"] is None
+    assert "DONE1" in visitor.get("standing/").text
+    assert study.rows()[0]["papers"] == 2
+
+
+def test_a_paper_that_timed_out_is_resumed_within_the_quota(team, study):
+    visitor = joined(study)
+    lost, free_it = lose_a_paper_to(team.ann, visitor)
+    visitor.annotate()
+    free_it()
+    assert visitor.annotate()["id"] == lost["id"]
