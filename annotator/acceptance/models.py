@@ -70,7 +70,7 @@ class Tally(models.Model):
 class Score(models.Model):
     """What a version says about a paper. It is deleted when the paper's text changes."""
 
-    paper = models.OneToOneField(Paper, models.CASCADE, primary_key=True, related_name="score")
+    paper = models.OneToOneField(Paper, models.CASCADE, primary_key=True, related_name="+")
     version = models.ForeignKey(AcceptanceVersion, models.CASCADE, related_name="+")
     content = models.JSONField()
     # The version learned this paper's decision, so the score flatters it and gives that away.

@@ -65,7 +65,7 @@ def _prune(versions: QuerySet[Version], jobs: list[Job]) -> list[Version]:
     kept = _worth_keeping(list(versions))
     ids: set[int | None] = {version.pk for version in kept}
     if versions.model is ModelVersion:  # A refit needs the transformer beneath it.
-        ids.update(versions.filter(pk__in=ids).values_list("base", flat=True))
+        ids.update(version.base_id for version in kept if isinstance(version, ModelVersion))
         ids.update(job.arguments.get("base") for job in jobs)
     versions.exclude(pk__in=ids - {None}).update(has_files=False)
     return list(versions.all())
