@@ -16,7 +16,8 @@ import psycopg
 
 from tests.samples import from_jsonl, to_jsonl
 
-_redis_databases = count(1)
+# Each of the processes that run the tests has a hundred of its own.
+_redis_databases = count(1 + 100 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
 
 
 def wait_until(condition, seconds=90):
