@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any
 
 import httpx
@@ -22,6 +23,7 @@ MAX_REPLY_BYTES = 100 * 1024**2
 
 # Takes the seconds to wait, and why. It may raise, to give up.
 Wait = Callable[[float, str], None]
+_tls_context = cache(httpx.create_ssl_context)  # Loading the certificates is slow.
 
 
 class ServiceError(Exception):
@@ -89,7 +91,9 @@ class Http:
         self._service, self._wait, self._pause, self._asked = service, wait, pause, asked
         self._attempts = attempts
         self._next_at = 0.0
-        self._client = httpx.Client(timeout=SILENCE_SECONDS, headers={"User-Agent": "Paperlight"})
+        self._client = httpx.Client(
+            timeout=SILENCE_SECONDS, headers={"User-Agent": "Paperlight"}, verify=_tls_context()
+        )
 
     def close(self) -> None:
         self._client.close()

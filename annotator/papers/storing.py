@@ -78,9 +78,7 @@ def store_batch(
     _save(list(changes.values()), project)
 
 
-def store_decisions(
-    project: Project, year: int, decisions: Mapping[str, Decision]
-) -> tuple[int, int]:
+def store_decisions(project: Project, decisions: Mapping[str, Decision]) -> tuple[int, int]:
     """The venue's own word, by id, replaces a stored decision. Hold the project's lock.
 
     Gives how many papers got their first decision, and how many got another.
@@ -89,8 +87,7 @@ def store_decisions(
     changes, added, changed = [], 0, 0
     for paper in _locked(project.papers.filter(key__in=ruled)).defer("details", "best"):
         name, raw = ruled[paper.key]
-        # Another year's paper may have been given this id for having the same text.
-        if paper.year in (None, year) and (paper.decision, paper.decision_raw) != (name, raw):
+        if (paper.decision, paper.decision_raw) != (name, raw):
             added += not paper.decision
             changed += paper.decision not in ("", name)
             fields = {"decision_raw"} if paper.decision == name else {"decision", "decision_raw"}

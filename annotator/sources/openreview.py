@@ -80,7 +80,7 @@ def _saving(crawl: Crawl, run: Run) -> Iterator[CrawlReport]:
 
 def _store_page(crawl: Crawl, edition: Edition, page: Page, report: CrawlReport) -> None:
     project, year = crawl.project, edition.year
-    added, changed = store_decisions(project, year, {s.id: s.decision for s in page.submissions})
+    added, changed = store_decisions(project, {s.id: s.decision for s in page.submissions})
     report.decisions_added += added
     report.decisions_changed += changed
     stored = ImportReport()
@@ -94,16 +94,22 @@ def _store_page(crawl: Crawl, edition: Edition, page: Page, report: CrawlReport)
             report.note(each.id, year, each.paper.reason)
         elif each.decision.raw and not each.decision.name:
             report.warn(f"ICLR {year} has a decision of no known class: {each.decision.raw:.80}")
+        elif not (each.decision.name or edition.is_v2):
+            report.warn(f"ICLR {year} is over, but some of its papers came without a decision.")
     if crawl.pdfs:
-        # PDFs are rationed, and these papers never train a model.
-        ids = [each.id for each in page.submissions if each.decision.name not in REMOVED.values()]
-        papers = project.papers.filter(key__in=ids, details__sections__0__isnull=True)
-        numbers = set(papers.values_list("pk", flat=True))
-        numbers -= set(crawl.wanted.filter(paper__in=numbers).values_list("paper", flat=True))
-        WantedPdf.objects.bulk_create(
-            WantedPdf(crawl=crawl, paper_id=number, year=year) for number in sorted(numbers)
-        )
-        report.pdfs_wanted += len(numbers)
+        report.pdfs_wanted += _want_pdfs(crawl, edition, page)
+
+
+def _want_pdfs(crawl: Crawl, edition: Edition, page: Page) -> int:
+    """PDFs are rationed, so none is fetched twice, or for a paper that never trains a model."""
+    ids = [each.id for each in page.submissions if each.decision.name not in REMOVED.values()]
+    papers = crawl.project.papers.filter(key__in=ids, details__sections__0__isnull=True)
+    numbers = set(papers.values_list("pk", flat=True))
+    numbers -= set(crawl.wanted.filter(paper__in=numbers).values_list("paper", flat=True))
+    WantedPdf.objects.bulk_create(
+        WantedPdf(crawl=crawl, paper_id=number, year=edition.year) for number in sorted(numbers)
+    )
+    return len(numbers)
 
 
 def _advance(
@@ -126,12 +132,12 @@ def _advance(
 
 
 def _take_pdf(crawl: Crawl, api: Api, run: Run, wanted: WantedPdf) -> None:
-    key, details, fault = wanted.paper.key, {}, ""
     if wanted.paper.details.get("sections"):  # It came by another way in the meantime.
         with _saving(crawl, run) as report:
             report.pdfs_wanted -= 1
             wanted.delete()
         return
+    key, details, fault = wanted.paper.key, {}, ""
     try:
         pdf = fetch_pdf(api, Edition(wanted.year), key, MAX_BYTES)
         details = read_paper(pdf.data).details | {"text_version": pdf.version.value}

@@ -74,7 +74,13 @@ def test_every_year_gives_its_decisions(team, openreview):
     done = crawl(team, "2017-2026")
     assert (done["state"], done["progress"], done["report"]["added"]) == ("done", 1, len(CASES))
     assert decisions(team) == {case[0]["id"]: case[1:] for case in CASES}
-    assert done["report"]["warnings"] == ["ICLR 2022 has a decision of no known class: Deferred"]
+    assert done["report"]["warnings"] == [
+        *(
+            f"ICLR {y} is over, but some of its papers came without a decision."
+            for y in (2019, 2021)
+        ),
+        "ICLR 2022 has a decision of no known class: Deferred",
+    ]
     assert {paper["venue"] for paper in stored(team).values()} == {"ICLR"}
     assert stored(team)["s"]["year"] == 2024
 
@@ -138,13 +144,14 @@ def test_a_later_crawl_brings_decisions_and_moves_no_span(team, openreview):
     ]
 
 
-def test_a_resubmission_does_not_change_the_decision_of_its_first_year(team, openreview):
+def test_a_resubmission_keeps_apart_from_a_stored_paper_without_an_id(team, openreview):
     text = "The same abstract was sent in twice."
     team.load([{"abstract": text, "year": 2021, "decision": "Reject"}])
     openreview.add(submission(2022, "a", "Accept (Oral)", abstract=text))
     for _ in range(2):
         crawl(team, 2022)
-    assert ("reject", "Reject") in decisions(team).values()
+    both = [(paper["year"], paper["decision"]) for paper in stored(team).values()]
+    assert both == [(2021, "reject"), (2022, "accept")]
 
 
 def test_a_withdrawal_between_two_pages_skips_no_paper(team, openreview):

@@ -251,6 +251,16 @@ def test_each_turn_is_handed_out_once(team, monkeypatch):
     assert (done["report"]["added"], done["report"]["known"]) == (7, 0)
 
 
+def test_the_server_takes_over_from_a_command_that_is_gone(team, openreview):
+    openreview.fail("/notes", limited)
+    waiting = crawl(team, 2024)
+    Job.objects.update(foreground=True)
+    pass_time(minutes=60)
+    assert work(team, waiting)["state"] == "waiting"  # A command that is alive goes first.
+    pass_time(minutes=2)
+    assert work(team, waiting)["state"] == "done"
+
+
 def test_a_crawl_whose_job_keeps_dying_fails(team):
     started = start(team, 2024)
     Job.objects.update(state="running", runner="gone", attempts=3)
