@@ -105,6 +105,7 @@ INSTALLED_APPS = [
     "annotator.dashboard",
     "annotator.learning",
     "annotator.acceptance",
+    "annotator.forecasts",
     "annotator.jobs",
     "annotator.web",
     "annotator.console",

@@ -9,6 +9,8 @@ from annotator.annotation import views as annotation
 from annotator.crowd import urls as crowd_urls
 from annotator.dashboard import urls as dashboard_urls
 from annotator.datasets import urls as datasets_urls
+from annotator.forecasts import api as forecasts_api
+from annotator.forecasts import views as forecasts
 from annotator.jobs import api as jobs_api
 from annotator.learning import urls as learning_urls
 from annotator.papers import api as papers_api
@@ -37,6 +39,7 @@ _project_pages = [
     path("annotate/", annotation.annotate, name="annotate"),
     path("work/", annotation.my_work, name="my_work"),
     path("work/<int:assignment_id>/", annotation.annotate, name="own_assignment"),
+    path("forecasts/", forecasts.forecasts_page, name="forecasts"),
     *acceptance_urls.pages,
     *crowd_urls.pages,
     *dashboard_urls.pages,
@@ -57,6 +60,7 @@ _project_api = [
     path("papers/<int:number>/", papers_api.paper),
     path("next/", annotation_api.next_assignment),
     path("jobs/<int:job_id>/", jobs_api.job),
+    path("forecasts/", forecasts_api.forecasts),
     *acceptance_urls.api,
     *crowd_urls.api,
     *dashboard_urls.api,

@@ -74,6 +74,8 @@ class Contribution:
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
     submitted: bool = False  # Made here rather than imported, so no import may add to it.
     set_aside: bool = False  # Kept on record, with no say in any answer.
+    # Their answer to “Would this be accepted?”, and the model's. No model trains on it.
+    forecast: dict[str, Any] = field(default_factory=dict)
 
     @property
     def is_consensus(self) -> bool:
@@ -120,4 +122,6 @@ class Contribution:
             ]
         if self.provenance:
             data["provenance"] = self.provenance
+        if self.forecast:
+            data["forecast"] = self.forecast
         return data

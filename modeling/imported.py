@@ -6,6 +6,7 @@ from typing import Any
 
 from modeling.contributions import FINAL, Contribution, Ruling, Verdict
 from modeling.errors import InvalidInput
+from modeling.forecasts import parse_record
 from modeling.parsing import objects, parse_labels
 from modeling.questionnaire import PROPOSES, Questionnaire
 from modeling.resolution import resolve
@@ -99,7 +100,10 @@ def _parse_annotation(
             for verdict in objects(entry, "verdicts")
         ]
         set_aside = entry.get("set_aside") is True
-        return Contribution(worker, labels, verdicts, _parse_provenance(entry), set_aside=set_aside)
+        provenance, forecast = _parse_provenance(entry), parse_record(entry)
+        return Contribution(
+            worker, labels, verdicts, provenance, set_aside=set_aside, forecast=forecast
+        )
     except InvalidInput as error:
         whose = f"Worker {worker!r}" if worker else '"imported_answers"'
         raise InvalidInput(f"{whose}: {error}") from None

@@ -29,6 +29,7 @@ def absorb(known: list[Contribution], incoming: list[Contribution]) -> list[str]
                 left_alone += authors
             else:
                 _absorb_part(known, contribution, key)
+        _absorb_forecast(known, contribution)
     return [worker or "an earlier import" for worker in dict.fromkeys(left_alone)]
 
 
@@ -83,6 +84,13 @@ def _absorb_part(known: list[Contribution], incoming: Contribution, key: str) ->
         target.verdicts += verdicts
     if key in incoming.provenance:
         target.provenance.setdefault(key, incoming.provenance[key])
+
+
+def _absorb_forecast(known: list[Contribution], incoming: Contribution) -> None:
+    """A worker has one on each paper, and the first stays."""
+    own = [each for each in known if each.worker == incoming.worker != FINAL]
+    if own and not any(each.forecast for each in own):
+        own[0].forecast = incoming.forecast
 
 
 def _may_extend(target: Contribution, key: str, verdicts: list[Verdict]) -> bool:

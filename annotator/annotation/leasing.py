@@ -10,13 +10,14 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.annotation.models import RELEASED, WORK, Annotation, Assignment, AssignmentState
-from annotator.annotation.settling import lock_paper
+from annotator.annotation.settling import lock_paper, settle_and_save
 from annotator.annotation.stops import NO_PAPERS, Stop, closed_gate, reworded
 from annotator.annotation.trials import enter_trial
 from annotator.crowd.dealing import check_queue, gold_in_place_of, new_to
 from annotator.crowd.standing import PRACTICE, barred, standing_of
 from annotator.crowd.watching import mark_test
 from annotator.errors import Conflict, PaperTaken, Stopped
+from annotator.forecasts.offering import gold_must_wait, offer_for, renew_offer
 from annotator.learning.models import Suggestion
 from annotator.papers.models import Draw, Paper
 from annotator.projects.access import Seat, find_seat
@@ -59,6 +60,7 @@ def next_assignment(seat: Seat) -> Assignment | None:
         return None
     if assignment := _resume(seat):
         attach_suggestions(assignment)
+        renew_offer(assignment, seat.project)
         return assignment
     if closed_gate(seat):
         return None
@@ -113,13 +115,15 @@ def lock_assignment(seat: Seat, assignment_id: int) -> Assignment:
     return assignment
 
 
-def hold_slot(assignment: Assignment, project: Project) -> None:
+def hold_slot(assignment: Assignment, seat: Seat) -> None:
     """Renews the lease, or takes a lost one back if the paper still has room. Saves nothing."""
     if assignment.state in RELEASED:
+        if closed_gate(seat):
+            raise PaperTaken("You have had all your papers, so this one is no longer yours.")
         if not (assignment.used_as or _take_slot(assignment.paper_id)):
             raise PaperTaken
         assignment.state, assignment.skip_reason = AssignmentState.OPEN, ""
-    assignment.expires_at = _lease_end(project)
+    assignment.expires_at = _lease_end(seat.project)
 
 
 @transaction.atomic
@@ -133,7 +137,7 @@ def give_back(seat: Seat, assignment_id: int, reason: str) -> Assignment:
     if assignment.submitted_at:
         raise Conflict("You have submitted this paper, so it cannot be skipped.")
     if assignment.state not in RELEASED and not assignment.used_as:
-        _free_slot(assignment.paper_id)
+        _free_slot(assignment.paper)
     assignment.state, assignment.skip_reason = AssignmentState.SKIPPED, reason
     # An autosave that is still on its way must not open the assignment again.
     assignment.revision, assignment.tab = assignment.revision + 1, ""
@@ -152,11 +156,11 @@ def release(leases: QuerySet[Assignment]) -> int:
     ended = 0
     for pk, paper_id, used_as in leases.order_by("paper").values_list("pk", "paper", "used_as"):
         with transaction.atomic():
-            lock_paper(Paper.objects.all(), paper_id)
+            paper = lock_paper(Paper.objects.all(), paper_id)
             if leases.filter(pk=pk).update(state=AssignmentState.EXPIRED):
                 ended += 1
                 if not used_as:
-                    _free_slot(paper_id)
+                    _free_slot(paper)
     return ended
 
 
@@ -177,7 +181,7 @@ def _resumable(seat: Seat) -> QuerySet[Assignment]:
         Q(state=AssignmentState.OPEN)
         | Q(~Exists(set_aside), state=AssignmentState.RETURNED)
         | Q(has_room, state=AssignmentState.EXPIRED, paper__used_as=F("used_as")),
-        state__in=_RESUMED,
+        state__in=set(_RESUMED).difference(RELEASED) if closed_gate(seat) else _RESUMED,
     )
 
 
@@ -188,7 +192,7 @@ def _resume(seat: Seat) -> Assignment | None:
         if assignment.state not in _RESUMED:
             continue
         try:
-            hold_slot(assignment, seat.project)
+            hold_slot(assignment, seat)
         except PaperTaken:
             continue
         assignment.save(update_fields=["state", "expires_at"])
@@ -200,15 +204,17 @@ def _lease(seat: Seat) -> Assignment | None:
     queue = queue_for(seat.project, seat.person).defer("details", "best")
     while paper := queue.first():
         # Only in place of real work, or a worker's last papers would all be gold.
-        if seat.as_worker and (gold := gold_in_place_of(paper, seat.as_worker)):
-            return _assign(seat, gold, has_suggestions=bool(_stored_suggestions(paper.pk)))
+        gold = gold_in_place_of(paper, seat.as_worker) if seat.as_worker else None
+        if gold and not gold_must_wait(seat.project, gold, paper):
+            return _assign(seat, gold, in_place_of=paper.pk)
         if _take_slot(paper.pk):  # Otherwise another worker was quicker.
             return _assign(seat, paper)
     return None
 
 
-def _assign(seat: Seat, paper: Paper, *, has_suggestions: bool = True) -> Assignment:
+def _assign(seat: Seat, paper: Paper, *, in_place_of: int | None = None) -> Assignment:
     is_work = paper.used_as in WORK
+    has_suggestions = in_place_of is None or _stored_suggestions(in_place_of)
     blind = is_work and is_blind(paper.text_hash, seat.project.blind_percent)
     stored = _stored_suggestions(paper.pk) if is_work and has_suggestions else None
     assignment = Assignment.objects.create(
@@ -221,6 +227,7 @@ def _assign(seat: Seat, paper: Paper, *, has_suggestions: bool = True) -> Assign
         at_random=paper.draw == Draw.RANDOM and not paper.used_as,
         suggestions=None if blind else stored,
         withheld=stored if blind else None,
+        offer=offer_for(seat.project, paper.pk, in_place_of) if is_work else None,
     )
     enter_trial(assignment)
     return assignment
@@ -236,8 +243,10 @@ def _take_slot(paper_id: int) -> bool:
     return bool(paper.update(free_slots=F("free_slots") - 1))
 
 
-def _free_slot(paper_id: int) -> None:
-    Paper.objects.filter(pk=paper_id).update(free_slots=F("free_slots") + 1)
+def _free_slot(paper: Paper) -> None:
+    Paper.objects.filter(pk=paper.pk).update(free_slots=F("free_slots") + 1)
+    if paper.extra_slots:  # The dispute may have ended while the place was taken.
+        settle_and_save(paper, paper.project)
 
 
 def _lease_end(project: Project) -> datetime:

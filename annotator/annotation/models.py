@@ -43,6 +43,8 @@ class Assignment(models.Model):
     suggestions = models.JSONField(null=True)
     blind = models.BooleanField(default=False)  # Its worker is shown no suggestions.
     withheld = models.JSONField(null=True)  # What it would have shown. No route gives this out.
+    # See `forecasts.offering`. It holds the model's answer on a blind paper too.
+    offer = models.JSONField(null=True)
     at_random = models.BooleanField(default=True)  # No strategy had a say in its paper's turn.
     # As its paper was when leased. A check holds no slot, and its annotations are never current.
     used_as = models.CharField(max_length=16, choices=Check, blank=True)
@@ -101,9 +103,15 @@ class Annotation(models.Model):
     labels = models.JSONField()
     verdicts = models.JSONField()
     provenance = models.JSONField()
+    forecast = models.JSONField(null=True)
 
     class Meta:
         ordering = ["pk"]
+        indexes = [
+            models.Index(
+                fields=["paper"], condition=models.Q(forecast__isnull=False), name="forecasts"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Annotation {self.pk}"
@@ -116,6 +124,7 @@ class Annotation(models.Model):
             dict(self.provenance),
             submitted=self.assignment_id is not None,
             set_aside=self.is_set_aside,
+            forecast=self.forecast or {},
         )
 
     def holding(self, contribution: Contribution) -> Self:
@@ -123,6 +132,7 @@ class Annotation(models.Model):
         self.labels = contribution.labels.to_json()
         self.verdicts = [verdict.to_json() for verdict in contribution.verdicts]
         self.provenance = contribution.provenance
+        self.forecast = contribution.forecast or None
         self.is_unreviewed = bool(contribution.unreviewed) and not contribution.set_aside
         self.is_set_aside = contribution.set_aside
         return self

@@ -5,6 +5,8 @@ from typing import Any
 from annotator.annotation.models import Assignment
 from annotator.annotation.submitting import is_editable
 from annotator.crowd.progress import feedback_on, practice_place
+from annotator.forecasts.answering import own_forecast
+from annotator.forecasts.offering import offer_payload
 from annotator.learning.fitting import fit_to_questionnaire
 from annotator.papers.models import Paper
 from annotator.projects.access import Seat
@@ -34,6 +36,7 @@ def assignment_payload(seat: Seat, assignment: Assignment) -> dict[str, Any]:
         "id": assignment.pk,
         **text_payload(assignment.paper),
         "suggestions": suggestions_payload(seat, assignment),
+        **offer_payload(assignment, seat.project),
         "blind": assignment.blind,
         "state": assignment.state,
         "revision": assignment.revision,
@@ -49,6 +52,8 @@ def assignment_payload(seat: Seat, assignment: Assignment) -> dict[str, Any]:
 def _own_answers(assignment: Assignment, submitted: Contribution) -> dict[str, Any]:
     """A correction may be a copy of what others marked, so it is shown only if nobody else did."""
     data = submitted.to_json(assignment.paper.abstract)
+    if submitted.forecast:
+        data["forecast"] = own_forecast(submitted.forecast)
     corrected = [verdict for verdict in data.get("verdicts", ()) if "correction" in verdict]
     others = assignment.paper.annotations.exclude(assignment=assignment)
     if corrected and others.exists():

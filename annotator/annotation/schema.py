@@ -6,6 +6,7 @@ from typing import Any
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers as fields
 
+from modeling.forecasts import ANSWERS
 from modeling.labels import Status
 
 ERROR = inline_serializer("Error", {"detail": fields.CharField()})
@@ -27,11 +28,13 @@ _ANSWER: dict[str, Any] = {
 _ANSWERS = inline_serializer("Answer", _ANSWER.copy(), many=True)  # It empties what it is given.
 _LABELS = {"proposes": fields.ListField(child=fields.CharField()), "answers": _ANSWERS}
 _SECONDS = fields.DictField(child=fields.FloatField(), required=False, help_text="By question.")
+_FORECAST = fields.ChoiceField(ANSWERS, required=False, help_text="Would this be accepted?")
 
 SUBMISSION = inline_serializer(
     "Submission",
     {
         **_LABELS,
+        "forecast": _FORECAST,
         "seconds": _SECONDS,
         "next": fields.BooleanField(required=False, help_text="Lease the next paper as well."),
     },
@@ -40,6 +43,7 @@ DRAFT = inline_serializer(
     "Draft",
     {
         **_LABELS,
+        "forecast": _FORECAST,
         "seconds": _SECONDS,
         "unconfirmed": fields.ListField(child=fields.CharField(), required=False),
         "revision": fields.IntegerField(min_value=1),
@@ -86,6 +90,13 @@ ASSIGNMENT = inline_serializer(
             "PaperText", {name: fields.CharField() for name in ("id", "title", "abstract")}
         ),
         "suggestions": SUGGESTIONS,
+        "forecast": fields.JSONField(
+            required=False,
+            help_text="There if it is asked. `suggestion`: null or `{answer, probability}`.",
+        ),
+        "cues": fields.ListField(
+            required=False, help_text="The `{start, end}` of the sentences that MHM attends to."
+        ),
         "blind": fields.BooleanField(help_text="It is to be answered without suggestions."),
         "words": fields.ListField(help_text="The `[start, end]` of each word."),
         "sentences": fields.ListField(help_text="The index of each sentence's first word."),

@@ -8,15 +8,18 @@ from django.utils import timezone
 
 from annotator.annotation.leasing import check_may_work, give_back, hold_slot, lock_assignment
 from annotator.annotation.models import RELEASED, Annotation, Assignment, AssignmentState
-from annotator.annotation.settling import settle_and_save
+from annotator.annotation.settling import current_contributions, settle_and_save
+from annotator.annotation.slots import count_free_slots
 from annotator.annotation.trials import close_trial
 from annotator.crowd.attempts import record_attempt
 from annotator.crowd.pausing import pause_if_due
 from annotator.crowd.watching import is_rushed, is_watched, mark_test
 from annotator.errors import Conflict, PaperTaken
+from annotator.forecasts.answering import submitted_forecast
 from annotator.projects.access import Seat
 from modeling.contributions import Contribution, Ruling
 from modeling.errors import InvalidInput
+from modeling.forecasts import STEP, parse_forecast
 from modeling.labels import Labels
 from modeling.outcomes import suggestion_outcomes
 from modeling.parsing import parse_labels, parse_submission, parse_ticks
@@ -47,17 +50,19 @@ def save_draft(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignme
     if not isinstance(unconfirmed, list):
         raise InvalidInput('"unconfirmed" must be a list of question keys.')
     labels = parse_labels(data, assignment.paper.abstract, questionnaire)
-    draft = {
+    draft: dict[str, Any] = {
         **Labels(parse_ticks(data, questionnaire), labels.answers).to_json(),
         "unconfirmed": [key for key in (PROPOSES, *labels.answers) if key in unconfirmed],
         "seconds": _parse_seconds(data, questionnaire),
     }
+    if forecast := parse_forecast(data):
+        draft["forecast"] = forecast
     if "revision" not in data:
         raise InvalidInput('A draft needs a "revision" above that of the assignment.')
     _advance_revision(assignment, data)
     _check_editable(seat, assignment, assignment.submitted())
     with suppress(PaperTaken):  # The draft is worth keeping even when the paper has gone.
-        hold_slot(assignment, seat.project)
+        hold_slot(assignment, seat)
     assignment.draft = draft
     assignment.save()
     return assignment
@@ -86,7 +91,9 @@ def _store(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     labels = parse_submission(data, assignment.paper.abstract, project.questionnaire)
     seconds = _parse_seconds(data, project.questionnaire)
     previous = assignment.submitted()
-    if previous and previous.labels == labels and assignment.state == AssignmentState.SUBMITTED:
+    forecast = submitted_forecast(assignment, project, data, previous, seconds.get(STEP))
+    is_repeat = previous and (previous.labels, previous.forecast) == (labels, forecast)
+    if is_repeat and assignment.state == AssignmentState.SUBMITTED:
         if assignment.draft:  # The worker changed their mind, and changed it back.
             _advance_revision(assignment, data)
             assignment.draft = None
@@ -94,15 +101,16 @@ def _store(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
         return assignment
     _check_editable(seat, assignment, previous)
     _advance_revision(assignment, data)
-    hold_slot(assignment, project)
+    hold_slot(assignment, seat)
 
     now = timezone.now()
-    contribution = Contribution(worker, labels, provenance=_provenance(assignment, labels, seconds))
+    provenance = _provenance(assignment, labels, seconds)
+    contribution = Contribution(worker, labels, provenance=provenance, forecast=forecast)
     if previous:
         _keep_what_is_unchanged(previous, contribution)
     if project.solo:
         contribution.accept_unreviewed(worker, now.isoformat(timespec="seconds"))
-    annotation = _add_annotation(assignment, contribution)
+    annotation, replaced = _add_annotation(assignment, contribution)
     if previous is None:  # Only first answers are judged, so that trying again gains nothing.
         assignment.rushed = is_rushed(assignment, annotation, project)
         if assignment.used_as:
@@ -114,19 +122,25 @@ def _store(seat: Seat, assignment_id: int, data: dict[str, Any]) -> Assignment:
     assignment.save()
     if not assignment.used_as:
         close_trial(assignment, labels, project.questionnaire)
+        if replaced and previous is None:  # Their import and their lease each held a place.
+            paper = assignment.paper
+            paper.free_slots = count_free_slots(paper, current_contributions(paper), project)
+            paper.save(update_fields=["free_slots"])
         settle_and_save(assignment.paper, project)
     return assignment
 
 
-def _add_annotation(assignment: Assignment, contribution: Contribution) -> Annotation:
+def _add_annotation(assignment: Assignment, contribution: Contribution) -> tuple[Annotation, int]:
+    """Also gives how many it replaces."""
     annotation = Annotation(paper=assignment.paper, assignment=assignment).holding(contribution)
+    replaced = 0
     if assignment.used_as:
         annotation.is_current = annotation.is_unreviewed = False
     else:  # This also retires an annotation of theirs that was imported while they held the paper.
         earlier = assignment.paper.annotations.filter(worker__iexact=contribution.worker)
-        earlier.update(is_current=False)
+        replaced = earlier.update(is_current=False)
     annotation.save()
-    return annotation
+    return annotation, replaced
 
 
 def _lock_for_writing(seat: Seat, assignment_id: int) -> Assignment:
@@ -167,7 +181,7 @@ def _advance_revision(assignment: Assignment, data: dict[str, Any]) -> None:
 def _parse_seconds(data: dict[str, Any], questionnaire: Questionnaire) -> dict[str, float]:
     seconds = data.get("seconds") or {}
     if not isinstance(seconds, dict) or not all(
-        (key == PROPOSES or key in questionnaire.by_key) and type(spent) in (int, float)
+        (key in (PROPOSES, STEP) or key in questionnaire.by_key) and type(spent) in (int, float)
         for key, spent in seconds.items()
     ):
         raise InvalidInput('"seconds" must give a number of seconds for each question key.')

@@ -19,8 +19,7 @@ from annotator.projects.forms import CHECKS
 from annotator.projects.models import Project, Role
 from annotator.projects.presets import PRESETS
 from annotator.web.forms import cleaned
-from annotator.web.json import body
-from modeling.errors import InvalidInput
+from annotator.web.json import body, changed_settings
 
 
 class CheckSettingsSerializer(fields.ModelSerializer[Project]):
@@ -103,9 +102,5 @@ def workers(request: Request, slug: str) -> Response:
 
 
 def _change_settings(seat: Seat, data: dict[str, Any]) -> None:
-    given = CheckSettingsSerializer(data=data, partial=True)
-    if unknown := data.keys() - given.fields.keys():
-        raise InvalidInput(f"Unknown setting {min(unknown)!r:.40}. Use: {', '.join(given.fields)}.")
-    given.is_valid(raise_exception=True)
-    changes = dict(given.validated_data)
+    changes = changed_settings(CheckSettingsSerializer, data)
     update_project(seat, **PRESETS.get(changes.pop("preset", ""), {}) | changes)

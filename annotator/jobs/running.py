@@ -35,6 +35,8 @@ HANDLERS: dict[str, str] = {
     JobKind.ACCEPTANCE: "annotator.acceptance.training:run_training",
     JobKind.DRAFTS: "annotator.acceptance.draft_job:run_drafts",
     JobKind.SCORE: "annotator.acceptance.scoring:run_scoring",
+    JobKind.STAND_INS: "annotator.forecasts.stand_ins:run_training",
+    JobKind.HINTS: "annotator.forecasts.planning:run_hinting",
     JobKind.REFIT: "annotator.learning.training:run_training",
     JobKind.TRAIN: "annotator.learning.training:run_training",
 }

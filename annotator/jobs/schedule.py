@@ -7,6 +7,7 @@ from annotator.consensus.refitting import consensus_if_due
 from annotator.dashboard.counting import census_if_due
 from annotator.dashboard.curve import curve_if_due
 from annotator.datasets.files import prune_exports
+from annotator.forecasts.planning import hints_if_due
 from annotator.jobs.queueing import recover_jobs
 from annotator.learning.ordering import order_if_due
 from annotator.learning.planning import train_if_due
@@ -27,6 +28,7 @@ def tick() -> None:
         train_if_due(project)
         acceptance_if_due(project)
         suggest_if_due(project)
+        hints_if_due(project)
         order_if_due(project)
         curve_if_due(project)
         census_if_due(project)

@@ -123,9 +123,8 @@ def _stands_in_the_way(job: Job, version: ModelVersion) -> bool:
     return job.arguments["version"] == version.pk and (job.is_active or job.failed_just_now)
 
 
-def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
+def papers_ahead(project: Project, depth: int) -> list[int]:
     """Soonest needed first: open papers that have none, then the head of each worker's queue."""
-    project = version.project
     at_work = Assignment.objects.filter(project=project, state=AssignmentState.OPEN)
     bare = at_work.filter(suggestions__isnull=True, revision=0, used_as__in=WORK)
     wanted = list(bare.values_list("paper"))
@@ -139,7 +138,12 @@ def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
         for worker in (None, *User.objects.filter(pk__in=at_work.values("worker"))):
             wanted += check_queue(project, Check.GOLD, worker).values_list("pk")[:GOLD_AHEAD]
     wanted += [row for rows in zip_longest(*queues) for row in rows if row]
-    ids = list(dict.fromkeys(pk for (pk,) in wanted))
+    return list(dict.fromkeys(pk for (pk,) in wanted))
+
+
+def _papers_in_need(version: ModelVersion, depth: int) -> list[int]:
+    project = version.project
+    ids = papers_ahead(project, depth)
     fresh = Suggestion.objects.filter(
         version=version, questionnaire_hash=project.questionnaire.revision, paper__in=ids
     )

@@ -77,6 +77,16 @@ class Project(models.Model):
         validators=_between(0, 100),
         help_text="Their answers test the model, and show what its suggestions change.",
     )
+    ask_forecast = models.BooleanField(
+        "Ask “Would this be accepted?”",
+        default=False,
+        help_text="One more step on each paper. The acceptance model suggests an answer.",
+    )
+    cue_sentences = models.BooleanField(
+        "Shade the sentences that MHM attends to",
+        default=False,
+        help_text="A faint cue behind the text. It takes a model with an encoder.",
+    )
     queue_order = models.CharField(
         "Order of papers",
         max_length=16,

@@ -5,6 +5,9 @@ import orjson
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
+from rest_framework.serializers import Serializer
+
+from modeling.errors import InvalidInput
 
 MAX_BODY_BYTES = 2 * 1024**2
 
@@ -34,3 +37,12 @@ class JsonObjectParser(BaseParser):
 
 def body(request: Request) -> dict[str, Any]:
     return cast(dict[str, Any], request.data)
+
+
+def changed_settings(kind: type[Serializer[Any]], data: dict[str, Any]) -> dict[str, Any]:
+    """A misspelt setting is refused, as it would otherwise seem to have been saved."""
+    given = kind(data=data, partial=True)
+    if unknown := data.keys() - given.fields.keys():
+        raise InvalidInput(f"Unknown setting {min(unknown)!r:.40}. Use: {', '.join(given.fields)}.")
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)

@@ -53,6 +53,8 @@ ROUTES = {
     PAGES + "people/": "manager GET POST",
     PAGES + "people/change/": "manager POST",
     PAGES + "invitations/<int:invitation_id>/revoke/": "manager POST",
+    PAGES + "forecasts/": "manager GET POST",
+    API + "forecasts/": "manager GET POST",
     PAGES + "checks/": "manager GET POST",
     PAGES + "checks/papers/": "manager GET POST",
     PAGES + "checks/papers/<int:number>/": "manager POST",

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.samples import papers, quoted
+from tests.samples import papers, quoted, span
 from tests.system.desk import offer, serious_findings, set_assignment
 
 
@@ -99,3 +99,42 @@ def test_a_blind_paper_says_so_and_asks_for_no_suggestions(running, sit_down, sl
     desk.drag("Parsers")
     expect(desk.page.locator("#status")).to_have_text("Draft saved")
     assert any(url.endswith("/suggestions/") for url in requests) != blind
+
+
+def test_a_forecast_is_given_by_keys_and_the_cue_is_not_in_the_way(running, sit_down, slug):
+    script = f"Project.objects.filter(slug={slug!r}).update(ask_forecast=True, cue_sentences=True)"
+    running.run("shell", "-c", script)
+    desk = sit_down(slug)
+    page, step, before = desk.page, desk.step(":forecast"), desk.box("sparse attention")
+    model = {"answer": "accept", "probability": 0.61, "version": 4}
+    offer = {"asked": True, "model": model, "cues": [span("Lark, a model with sparse attention.")]}
+    set_assignment(running, slug, offer=offer, blind=False)
+    desk.reload()
+    expect(page.locator("#cues")).to_contain_text("attends to")
+    expect(page.locator(".mark.cue")).to_have_count(1)
+    assert desk.box("sparse attention")["left"] == before["left"]
+
+    desk.press("Enter")
+    desk.drag("sparse attention")
+    desk.expect_drawn("objective", "sparse attention")
+    desk.press("n n n n Control+Enter")
+    expect(page.locator("#toast")).to_have_text("One question is still to answer or confirm.")
+    expect(step).to_contain_text("Yes. The model gives it a 61% chance.")
+    assert serious_findings(page) == []
+    for keys, answer in [("Enter", "Yes"), ("k x", "Pass"), ("z", "Yes"), ("n", "No")]:
+        desk.press(keys)
+        expect(step.locator(".forecast")).to_have_text(answer)
+    expect(page.locator("#status")).to_have_text("Draft saved")
+    desk.reload()
+    expect(step.locator(".forecast")).to_have_text("No")
+    desk.submit()
+
+    page.get_by_role("link", name="Look again", include_hidden=True).dispatch_event("click")
+    page.wait_for_url("**/work/*/")
+    desk.wait()
+    desk.press("k y")
+    desk.submit()
+    [paper] = running.export(slug, "raw")
+    forecast = paper["annotations"][0]["forecast"]
+    assert (forecast["answer"], forecast["model"]) == ("accept", model)
+    assert quoted(paper) == {"objective": ["sparse attention"]}

@@ -5,10 +5,11 @@ import { questionColours, shortName } from "../palette.js";
 import { Highlighter } from "../text/highlighter.js";
 import { Passage, bare, sameSpan } from "../text/passage.js";
 import { bindControls } from "../workspace/keys.js";
-import { PROPOSES, questionText } from "../workspace/names.js";
+import { PROPOSES } from "../workspace/names.js";
 import * as page from "../workspace/page.js";
 import { reloadIfEdited, wasEdited } from "../workspace/questionnaire.js";
 import { askReason } from "../workspace/reason.js";
+import { FORECAST, cueMarks, explainCues, forecastInWords, stepText } from "./forecast.js";
 import { drawSteps } from "./panel.js";
 import { drawBanner, expectedMarks, practiceName } from "./practice.js";
 import { Saver } from "./saver.js";
@@ -58,6 +59,8 @@ const actions = {
   remove: () => edit(() => sheet.remove()),
   removeSpan: (index) => edit(() => sheet.remove(index)),
   setStatus: (status) => edit(() => sheet.setStatus(status)),
+  setForecast: (answer) => edit(() => sheet.setForecast(answer)),
+  sayYes: () => sheet.state.active === FORECAST && actions.setForecast("accept"),
   toggleTick: (index) => sheet.types[index] && edit(() => sheet.toggleTick(sheet.types[index])),
   undo: () => edit(() => sheet.undo()),
   redo: () => edit(() => sheet.redo()),
@@ -100,7 +103,7 @@ function marks() {
       focused: task.editable && key === focus?.key && index === focus.index,
     })),
   );
-  return [...own, ...expectedMarks(task.feedback, active)];
+  return [...cueMarks(task), ...own, ...expectedMarks(task.feedback, active)];
 }
 
 function draw() {
@@ -113,7 +116,7 @@ function draw() {
   page.showSteps(drawSteps({ sheet, passage, colours, verdicts, feedback, editable }, actions));
   if (active !== null) {
     const count = `${steps.indexOf(active) + 1} of ${steps.length}`;
-    page.showPrompt(colours.get(active), count, questionText(sheet, active));
+    page.showPrompt(colours.get(active), count, stepText(sheet, active));
   } else if (task.editable) page.showPrompt(null, "All answered", "Ready to submit (Enter).");
   else page.showPrompt(null, "Closed", "These answers can no longer change.");
   highlighter.reveal(".active.focused", ".active");
@@ -125,6 +128,7 @@ function draw() {
 }
 
 function announcement() {
+  if (sheet.state.active === FORECAST) return forecastInWords(sheet);
   const { trial, focusedSpan: span } = sheet;
   if (trial?.place && sameSpan(trial.span, span)) {
     return `Next best, ${trial.place} of ${trial.of}: ${passage.quote(span)}`;
@@ -158,12 +162,14 @@ function open(next) {
   sheet = new Sheet(config.questionnaire, draft, task, returnedKeys);
   const origins = Object.entries(task.submitted?.provenance ?? {});
   const spentBefore = Object.fromEntries(origins.map(([key, { seconds }]) => [key, seconds ?? 0]));
-  const spent = Object.entries(draft?.seconds ?? spentBefore);
-  stopwatch = new Stopwatch(spent.filter(([key]) => key === PROPOSES || sheet.questions.has(key)));
+  if (task.submitted?.forecast) spentBefore[FORECAST] = task.submitted.forecast.seconds ?? 0;
+  const isKnown = ([key]) => key === PROPOSES || key === FORECAST || sheet.questions.has(key);
+  stopwatch = new Stopwatch(Object.entries(draft?.seconds ?? spentBefore).filter(isKnown));
   lastSaved = JSON.stringify(sheet.toDraft());
   // The copy that this browser kept may name a question that the server no longer knows.
   if (saver.unsent) saver.save({ ...sheet.toDraft(), seconds: stopwatch.read() });
   byId("blind").hidden = !task.blind;
+  explainCues(task);
   byId("note").hidden = task.state !== "returned";
   byId("practice").hidden = !task.practice;
   if (task.practice) byId("practice").replaceChildren(...drawBanner(task));
@@ -311,7 +317,11 @@ async function start() {
   }
 }
 
-bindControls(highlighter, actions, { d: actions.nextBest, "Shift+d": actions.previousBest });
+bindControls(highlighter, actions, {
+  d: actions.nextBest,
+  "Shift+d": actions.previousBest,
+  y: actions.sayYes,
+});
 document.addEventListener("visibilitychange", () => {
   stopwatch?.switchTo(document.hidden ? null : sheet.state.active);
 });

@@ -1,13 +1,8 @@
 // Draws the checkbox and the questions.
 import { classes, el } from "../dom.js";
-import {
-  PROPOSES,
-  STATUS_NAMES,
-  VERDICT_NAMES,
-  questionText,
-  typeNames,
-} from "../workspace/names.js";
+import { PROPOSES, STATUS_NAMES, VERDICT_NAMES, typeNames } from "../workspace/names.js";
 import { keyButton, quoteRow, tickBoxes } from "../workspace/widgets.js";
+import { FORECAST, drawForecast, stepText } from "./forecast.js";
 import { drawExpected } from "./practice.js";
 
 const PROGRESS_NAMES = {
@@ -32,14 +27,13 @@ function drawStep(key, number, view, actions) {
     "button",
     { type: "button", class: "step-head", onclick: () => actions.goTo(key) },
     el("span", { class: "step-badge", "aria-hidden": "true" }, badge),
-    el("span", { class: "step-question" }, questionText(sheet, key)),
+    el("span", { class: "step-question" }, stepText(sheet, key)),
     el("span", { class: "unseen" }, ` (${PROGRESS_NAMES[progress]})`),
     sheet.questions.get(key)?.retired && el("span", { class: "chip" }, "Retired"),
     progress === "suggested" &&
       el("span", { class: "chip-suggested", "aria-hidden": "true" }, "Suggested"),
   );
-  const body =
-    key === PROPOSES ? drawTicks(view, actions) : drawAnswer(key, isActive, view, actions);
+  const body = drawBody(key, isActive, view, actions);
   return el(
     "li",
     {
@@ -55,9 +49,14 @@ function drawStep(key, number, view, actions) {
       body,
       verdicts.has(key) && drawVerdict(verdicts.get(key), sheet),
       feedback && drawExpected(key, feedback, sheet),
-      isActive && editable && drawControls(key, progress, view, actions),
+      isActive && editable && key !== FORECAST && drawControls(key, progress, view, actions),
     ),
   );
+}
+
+function drawBody(key, isActive, view, actions) {
+  if (key === FORECAST) return drawForecast(view.sheet, isActive && view.editable, actions);
+  return key === PROPOSES ? drawTicks(view, actions) : drawAnswer(key, isActive, view, actions);
 }
 
 function drawTicks({ sheet, editable }, actions) {

@@ -2,6 +2,7 @@ import { bare, sameSpan, withSpan } from "../text/passage.js";
 import { PROPOSES } from "../workspace/names.js";
 import { ticksToSend, typesSeen, typesToShow } from "../workspace/questionnaire.js";
 import { Undoable, neighbour, nextAfter } from "../workspace/steps.js";
+import { FORECAST } from "./forecast.js";
 import { candidates, filledIn, variants } from "./offers.js";
 
 /** The keys that a draft or a submission has confirmed answers to. */
@@ -17,12 +18,13 @@ const confirmedIn = (labels) =>
  * the step in hand, or null when all are done; `focus` is the span that edge keys act on.
  * `returned` holds the steps that a reviewer sent back and that the worker has yet to look at.
  * `trial` remembers an answer as it was before the next best spans were tried on it.
+ * `forecast` is the worker's own answer to “Would this be accepted?”, never the model's.
  *
  * Drafts and suggestions may be older than the questionnaire. What has been deleted is dropped,
  * and what has been retired stays only where this worker has answered it.
  */
 export class Sheet extends Undoable {
-  constructor(questionnaire, draft, { submitted, suggestions, editable }, returned) {
+  constructor(questionnaire, draft, { submitted, suggestions, editable, forecast }, returned) {
     super();
     const saved = draft ?? submitted;
     const answered = [...confirmedIn(draft), ...confirmedIn(submitted)];
@@ -38,6 +40,8 @@ export class Sheet extends Undoable {
     this.state.returned = new Set(
       returned.filter((key) => saved.unconfirmed?.includes(key) ?? true),
     );
+    this.state.forecast = (draft ? draft.forecast : submitted?.forecast?.answer) ?? null;
+    this.forecast = editable || this.state.forecast ? forecast : null;
     if (saved) this.#restore(saved);
     else if (suggestions) this.prefill(suggestions);
     this.goTo(this.unfinished[0] ?? null);
@@ -83,7 +87,9 @@ export class Sheet extends Undoable {
   }
 
   get steps() {
-    return this.types.length ? [PROPOSES, ...this.asked] : this.asked;
+    return [this.types.length && PROPOSES, ...this.asked, this.forecast && FORECAST].filter(
+      Boolean,
+    );
   }
 
   get unfinished() {
@@ -93,7 +99,8 @@ export class Sheet extends Undoable {
   /** The question that a new span answers. From the checkbox, it is the first one still open. */
   get target() {
     const { active } = this.state;
-    return active === PROPOSES ? (this.unfinished.find((key) => key !== PROPOSES) ?? null) : active;
+    const keys = active === PROPOSES ? this.unfinished : [active];
+    return keys.find((key) => this.questions.has(key)) ?? null;
   }
 
   /** A question whose limit was lowered after it had been given more spans. */
@@ -122,8 +129,10 @@ export class Sheet extends Undoable {
   }
 
   progressOf(key) {
-    const { ticksConfirmed, proposes, answers, returned } = this.state;
+    const { ticksConfirmed, proposes, answers, returned, forecast } = this.state;
     if (returned.has(key)) return "returned";
+    if (key === FORECAST)
+      return forecast ? "done" : this.forecast.suggestion ? "suggested" : "blank";
     if (key === PROPOSES) return ticksConfirmed ? "done" : proposes.length ? "suggested" : "blank";
     if (!answers.has(key)) return "blank";
     return this.spansOf(key).some((span) => span.suggested) ? "suggested" : "done";
@@ -152,6 +161,10 @@ export class Sheet extends Undoable {
   /** Accepts what the active step holds. Gives a complaint if it holds nothing. */
   confirm() {
     const key = this.state.active;
+    if (key === FORECAST) {
+      const answer = this.state.forecast ?? this.forecast.suggestion?.answer;
+      return answer ? this.setForecast(answer) : "Choose Yes (Y), No (N) or Pass (X).";
+    }
     if (key !== PROPOSES && this.progressOf(key) === "blank") {
       return "Highlight the answer, or choose “No answer” (N).";
     }
@@ -169,6 +182,14 @@ export class Sheet extends Undoable {
       state.ticksConfirmed = true;
       state.returned.delete(PROPOSES);
       this.goTo(PROPOSES);
+    });
+  }
+
+  setForecast(answer) {
+    if (answer === this.state.forecast) return this.#moveOn(FORECAST);
+    this.change((state) => {
+      state.forecast = answer;
+      this.#moveOn(FORECAST);
     });
   }
 
@@ -224,6 +245,9 @@ export class Sheet extends Undoable {
     if (key === PROPOSES && this.progressOf(key) === "suggested") {
       return this.change((state) => (state.proposes = []));
     }
+    if (key === FORECAST && this.state.forecast) {
+      return this.change((state) => (state.forecast = null));
+    }
     if (!this.state.answers.has(key)) return;
     this.change(({ answers, returned }) => {
       returned.delete(key);
@@ -233,8 +257,10 @@ export class Sheet extends Undoable {
     });
   }
 
+  /** On the forecast, the keys of the two statuses stand for No and Pass. */
   setStatus(status) {
     const key = this.state.active;
+    if (key === FORECAST) return this.setForecast(status === "no_answer" ? "reject" : "pass");
     if (!this.questions.has(key)) return;
     this.change(({ answers }) => {
       answers.set(key, { status, spans: [] });
@@ -258,6 +284,7 @@ export class Sheet extends Undoable {
       const { status, spans } = this.state.answers.get(question);
       return { question, status, spans: spans.map(bare) };
     });
-    return { ...ticksToSend(this.types, this.state.proposes), answers };
+    const { proposes, forecast } = this.state;
+    return { ...ticksToSend(this.types, proposes), answers, ...(forecast && { forecast }) };
   }
 }
