@@ -17,8 +17,8 @@ from crawler.identifiers import parse_arxiv_id
 from crawler.records import NO_ABSTRACT, PaperRecord
 from modeling.errors import InvalidInput
 
-# Of the longer words in the shorter abstract. Versions of a paper share more, strangers fewer.
-_SHARED_WORDS = 0.35
+# Of the longer words in the shorter abstract. Versions of a paper share more; others, about 0.1.
+_SHARED_WORDS = 0.3
 _NAMES_SHOWN = 5
 
 

@@ -72,6 +72,8 @@ def _is_same(paper: Paper, incoming: Paper, shared_field: str) -> bool:
         return True
     both_have_ids = has_id(paper) and has_id(incoming)
     if shared_field == "text_hash":
+        if has_id(incoming) and paper.decision and _differ(paper, incoming, "year"):
+            return False
         return not (both_have_ids or _differ(paper, incoming, "doi", "arxiv_id"))
     if not both_have_ids:
         return True

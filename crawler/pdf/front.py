@@ -52,9 +52,9 @@ def find_authors(blocks: list[Block], join: Callable[[list[str]], str]) -> list[
     names = [join([name]) for row in rows for name in row]
     # An affiliation under a name, in the same type, can look like a name too.
     stacked = any(
-        len(row) == 1 and 0 < line.y - above.y < 1.6 * line.size and " and " not in f" {line.text}"
-        for (above, line), row in zip(pairwise(named), rows[1:], strict=True)
-        if not above.text.endswith(",")
+        len(row) == 1 and 0 < line.y - above.y < (2.6 if len(upper) == 1 else 1.6) * line.size
+        for (above, upper), (line, row) in pairwise(zip(named, rows, strict=True))
+        if not (above.text.endswith((",", " and")) or line.text.startswith("and "))
     )
     are_names = all(_NAME.fullmatch(name) and not _NO_NAME.search(name) for name in names)
     return names if are_names and not stacked else []

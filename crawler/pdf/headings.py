@@ -59,6 +59,8 @@ def _look(block: Block) -> tuple[Style, bool]:
 def _looks_like_one(block: Block, layout: Layout) -> bool:
     line, text = block.first, block.text
     indent, shortfall = layout.indent(line), layout.shortfall(line)
+    is_centred = abs(indent - shortfall) < 1.5
+    is_named = is_usual(text) or (is_centred and indent > 3 and bool(_NUMBERED.fullmatch(text)))
     return (
         len(block.lines) < 4
         and len(text) < _MAX_CHARS
@@ -66,8 +68,8 @@ def _looks_like_one(block: Block, layout: Layout) -> bool:
         and "\t" not in text[10:]
         and bool(re.search(r"[^\W\d_]{3}", text))
         and ("=" not in text or bool(_NUMBERED.fullmatch(text)))
-        and (layout.stands_out(line) or (is_usual(text) and text[0].isupper() and text[-1] != "."))
-        and (-4 < indent < 1.6 or abs(indent - shortfall) < 1.5 or is_usual(text))
+        and (layout.stands_out(line) or (is_named and not text[0].islower() and text[-1] != "."))
+        and (-4 < indent < 1.6 or is_centred or is_named)
     )
 
 

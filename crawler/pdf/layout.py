@@ -49,7 +49,7 @@ class Layout:
         # A long bibliography in small type must not pass for the running text.
         opening = long[: max(len(long) * 2 // 3, 60)]
         self.style: Style = Counter(line.style for line in opening).most_common(1)[0][0]
-        self.em = self.style.size
+        self.em, self.middle = self.style.size, width / 2
         body = [line for line in long if line.style == self.style]
         steps = Counter(round(below.y - above.y, 1) for above, below in pairwise(body))
         usual = (step for step, _ in steps.most_common() if self.em <= step < 3 * self.em)
@@ -102,17 +102,29 @@ class Layout:
                 block.lines.append(line)
             else:
                 blocks.append(Block([line]))
-        return list(_in_reading_order(blocks, page.width / 2))
+        blocks.sort(key=lambda block: block.first.y)
+        has_second_column = any(
+            line.left > page.width / 2 - 10 and len(line.text) > _LONG and is_wordy(line.text)
+            for line in lines
+        ) or any(left > page.width / 2 - 10 for left, _ in self._columns[0])
+        return list(_by_column(blocks, page.width / 2)) if has_second_column else blocks
 
     def _goes_on(self, block: Block, line: Line) -> bool:
         above = block.lines[-1]
         if not (self.is_next(above, line) and same_size(above.size, line.size)):
             return False
-        if self.stands_out(line) and above.text.endswith(".") and _NUMBER.match(line.text):
-            return False
-        may_be_heading = len(block.lines) < 4 and all(map(self.stands_out, block.lines))
+        # From here on, it is about headings that have no space around them.
+        if not (len(block.lines) < 4 and all(map(self.stands_out, block.lines))):
+            is_after_text = above.text.endswith(".") or self.shortfall(above) > 8
+            is_alone = self.shortfall(line) > 3 and line.text[0].isupper() and line.text[-1] != "."
+            is_heading = self.stands_out(line) and (is_alone or _NUMBER.match(line.text))
+            return not (is_after_text and is_heading)
         differs = (line.style, line.in_capitals) != (above.style, above.in_capitals)
-        return not (may_be_heading and differs and self.shortfall(above) > 1.5)
+        shift = line.left - above.left
+        aligned = -1 < shift < 4 * self.em or abs(shift + line.right - above.right) < self.em
+        return self.shortfall(above) < 1.5 or (
+            aligned and not differs and not _NUMBER.match(line.text)
+        )
 
 
 def _columns(body: list[Line], em: float, width: float) -> list[tuple[float, float]]:
@@ -138,14 +150,14 @@ def _is_in(left: float, right: float, column: tuple[float, float], em: float) ->
     return start - em / 2 < left and right < end + em / 2 and right - left > 0.55 * (end - start)
 
 
-def _common(values: Iterable[float], least: float) -> list[int]:
+def _common(values: Iterable[float], least: float) -> list[float]:
     return [value for value, count in Counter(map(round, values)).most_common() if count >= least]
 
 
-def _in_reading_order(blocks: list[Block], middle: float) -> Iterator[Block]:
+def _by_column(blocks: list[Block], middle: float) -> Iterator[Block]:
     """Between two blocks that span the page's middle, the left half comes before the right."""
     right: list[Block] = []
-    for block in sorted(blocks, key=lambda block: block.first.y):
+    for block in blocks:
         if block.left > middle - 10:
             right.append(block)
             continue

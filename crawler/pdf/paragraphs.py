@@ -44,22 +44,26 @@ def entries(lines: list[Line], layout: Layout) -> list[list[str]]:
     """Entries have labels, or hang, or else have space between them."""
     if not lines:
         return []
-    for label in _LABELS:
-        if label.match(lines[0].text):
-            return _split(lines, _begins_with(label, layout))
-    margin = layout.indent(lines[0]) + 0.4
-    if any(layout.indent(line) > margin for line in lines):
-        return _split(lines, lambda _, line: layout.indent(line) < margin)
+
+    def column(line: Line) -> tuple[int, bool]:
+        return line.page % 2, line.left > layout.middle - 10
+
+    # A bibliography may have two columns where the text has one.
+    margins = {column(line): line.left for line in sorted(lines, key=lambda line: -line.left)}
+
+    def indent(line: Line) -> float:
+        return (line.left - margins[column(line)]) / layout.em
+
+    if label := next((each for each in _LABELS if each.match(lines[0].text)), None):
+        return _split(lines, lambda _, line: bool(label.match(line.text)) and indent(line) < 1.2)
+    if any(indent(line) > 0.4 for line in lines):
+        return _split(lines, lambda _, line: indent(line) < 0.4)
     return _split(
         lines,
         lambda above, line: (
             has_ended(above) and (layout.shortfall(above) > 3 or not layout.is_next(above, line))
         ),
     )
-
-
-def _begins_with(label: re.Pattern[str], layout: Layout) -> Callable[[Line, Line], bool]:
-    return lambda _, line: bool(label.match(line.text)) and layout.indent(line) < 1.5
 
 
 def _split(lines: list[Line], begins: Callable[[Line, Line], bool]) -> list[list[str]]:

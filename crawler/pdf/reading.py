@@ -139,7 +139,7 @@ class _Paper:
             line
             for block in blocks
             if same_size(block.first.size, blocks[0].first.size)
-            and self.layout.indent(block.first) < 4
+            and (len(block.text) > 30 or self.layout.indent(block.first) < 4)
             for line in block.lines
         ]
         return [entry for entry in entries(lines, self.layout) if re.search(r"\w{3}", entry[0])]
@@ -160,12 +160,15 @@ class _Paper:
         }
 
     def _formulas(self, part: _Part) -> int:
-        gaps: list[list[Line]] = [[]]
+        gaps = [roles.Gap()]
         for block in part.blocks:
+            if block in self.floats:
+                gaps[-1].has_float = True
+                continue
             prose = set(map(id, self.prose.get(block, ())))
-            for line in () if block in self.floats else block.lines:
-                if id(line) not in prose:
-                    gaps[-1].append(line)
-                elif gaps[-1]:
-                    gaps.append([])
-        return sum(roles.count_formulas(gap, self.layout) for gap in gaps)
+            for line in block.lines:
+                if id(line) in prose:
+                    gaps.append(roles.Gap())
+                else:
+                    gaps[-1].lines.append(line)
+        return sum(gap.count_formulas(self.layout) for gap in gaps)

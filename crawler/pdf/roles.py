@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -112,10 +113,20 @@ def formula_number(line: Line, layout: Layout) -> str:
     return found[1] if set_apart else ""
 
 
-def count_formulas(lines: list[Line], layout: Layout) -> int:
-    """In the lines between two stretches of running text."""
-    numbered = {formula_number(line, layout) for line in lines} - {""}
-    return len(numbered) or any(
-        _RELATION.search(line.text) and same_size(line.size, layout.em) and layout.indent(line) > 1
-        for line in lines
-    )
+@dataclass
+class Gap:
+    """What lies between two lines of running text."""
+
+    lines: list[Line] = field(default_factory=list)
+    has_float: bool = False
+
+    def count_formulas(self, layout: Layout) -> int:
+        numbered = {formula_number(line, layout) for line in self.lines} - {""}
+        if numbered or self.has_float:  # Tables and figures have equals signs too.
+            return len(numbered)
+        return any(
+            _RELATION.search(line.text)
+            and same_size(line.size, layout.em)
+            and layout.indent(line) > 1
+            for line in self.lines
+        )

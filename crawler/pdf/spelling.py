@@ -23,7 +23,7 @@ _ACCENTED = re.compile(rf"([{''.join(_ACCENTS)}])([A-Za-zı])")
 _UNWANTED = re.compile(rf"[{_NAMELESS}\xad]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SPLIT = re.compile(r"([^\W\d_]{0,40})([-‐\xad])\n(?=([^\W\d_]*))")
-_ENDINGS = re.compile(r"(?:ing|ed|ers?|ly|ness|ments?|able|al|ful|less|ity|ions?)$")
+_ENDINGS = re.compile(r"(?:ing|ed|ers?|ly|ness|ments?|able|al|ful|less|ity|ions?|more|over)$")
 
 
 def with_ligatures_spelled(pages: list[Page]) -> list[Page]:

@@ -178,6 +178,17 @@ def test_headings_need_no_numbers_and_an_abstract_no_heading():
     assert (outline.abstract, body(outline)) == (prose("summary"), sections)
 
 
+def test_a_manuscript_with_no_space_around_its_headings_is_read():
+    paper = Typesetter()
+    paper.front()
+    sections = [("Method", []), ("Raters", [prose("row")] * 2), ("Design", [prose("cell")] * 2)]
+    for heading, paragraphs in sections:
+        paper.line(heading, BOLD, indent=0 if paragraphs else 217)
+        for text in paragraphs:
+            paper.paragraph(text)
+    assert body(read_outline(paper.pdf())) == sections
+
+
 @pytest.mark.parametrize("authors", [[], ["Ada Quill", "Table University"], ["a.quill@lark.test"]])
 def test_doubtful_authors_are_left_out(authors):
     assert read_outline(paper_pdf(authors=authors)).authors == []
