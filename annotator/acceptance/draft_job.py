@@ -52,7 +52,7 @@ def run_drafts(run: Run) -> None:
     if not waiting.exists() and (version := shown_version(project)):
         with suppress(InvalidInput):  # It is now the version's `load_error`.
             load_trained(version).model.predict([_WARM_UP])
-    work_off(run, waiting, 1, lambda drafts: _advance(drafts[0]))
+    work_off(run, waiting, _advance)
 
 
 def _advance(draft: Draft) -> None:
@@ -61,16 +61,17 @@ def _advance(draft: Draft) -> None:
     is_unread = draft.step == Step.READ
     outcome: dict[str, Any] = {"error": _UNREADABLE} if is_unread else {}
     if draft.attempts < MAX_ATTEMPTS:  # Otherwise it is what keeps killing the worker.
-        row.update(attempts=draft.attempts + 1, tried_at=timezone.now())
+        tried_at = timezone.now() if draft.step == Step.SCORE else draft.tried_at
+        row.update(attempts=draft.attempts + 1, tried_at=tried_at)
         try:
             outcome = (_read, _score, _answer)[draft.step](draft)
         except Exception as error:
             if not isinstance(error, InvalidInput):
                 logger.exception("A draft failed")
+    step = Step.DONE if "error" in outcome else draft.step + 1
+    row.update(**outcome, step=step, attempts=0)
     if is_unread:
         default_storage.delete(draft.upload)
-    step = Step.DONE if "error" in outcome else draft.step + 1
-    row.update(**outcome, step=step, attempts=0, upload="")
 
 
 def _read(draft: Draft) -> dict[str, Any]:

@@ -87,7 +87,6 @@ class Score(models.Model):
 class ScoreRequest(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="score_requests")
     paper = models.OneToOneField(Paper, models.CASCADE, related_name="+")
-    awaited = models.BooleanField()  # Somebody has its page open.
 
     def __str__(self) -> str:
         return f"Request for a score of paper {self.paper_id}"
@@ -106,12 +105,12 @@ class Draft(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="drafts")
     author = models.ForeignKey(User, models.CASCADE, related_name="+")
     file_name = models.TextField()
-    upload = models.CharField(max_length=64, blank=True)  # The stored PDF, until it has been read.
+    upload = models.CharField(max_length=64, blank=True)  # The PDF, which goes once it is read.
     created_at = models.DateTimeField(auto_now_add=True)
 
     step = models.PositiveSmallIntegerField(choices=Step, default=Step.READ)
     attempts = models.PositiveIntegerField(default=0)  # At that step.
-    tried_at = models.DateTimeField(default=timezone.now)
+    tried_at = models.DateTimeField(default=timezone.now)  # When a job last looked for models.
     error = models.TextField(blank=True)  # Why it cannot be read.
 
     title = models.TextField(blank=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.acceptance.drafts import open_draft
 from annotator.acceptance.models import AcceptanceVersion, Draft, Score, Step
-from annotator.acceptance.scoring import ask_for_scores
+from annotator.acceptance.scoring import ask_for_score
 from annotator.jobs.models import JobKind, latest_job
 from annotator.learning.fitting import fit_to_questionnaire
 from annotator.papers.models import Paper
@@ -30,7 +30,7 @@ def paper_score(seat: Seat, paper: Paper) -> dict[str, Any]:
         return _unscored(version)
     if score := Score.objects.filter(paper=paper, version=version).first():
         return _scored(version, score.content, score.trained_on)
-    ask_for_scores(version, [paper.pk], awaited=True)
+    ask_for_score(seat.project, paper)
     job = latest_job(seat.project, JobKind.SCORE)
     return _unscored(version, State.FAILED if job and job.failed_just_now else State.WAITING)
 

@@ -177,7 +177,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("awaited", models.BooleanField()),
                 (
                     "paper",
                     models.OneToOneField(
