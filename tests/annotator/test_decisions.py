@@ -17,6 +17,7 @@ from tests.samples import TEXT, answer, from_jsonl
 from tests.samples import submission as answers
 
 DECIDED = {"venue": "ICLR", "year": 2022, "decision": "accept", "decision_raw": "Accept (Oral)"}
+TOKENS_AND_AGES = re.compile(r"\b[A-Za-z0-9]{64}\b|\bnow\b|\w+\s(?:second|minute)s? ago")
 
 
 def test_the_table_counts_each_year_and_each_count_opens_its_papers(team):
@@ -101,7 +102,7 @@ def everything_a_worker_sees(team, task):
         client = team.ann.program if "api/" in url else team.ann.browser
         for method in methods:
             text = client.generic(method, url, "{}", "application/json").text
-            seen[method, route] = re.sub(r"\b[A-Za-z0-9]{64}\b", "CSRF token", text)
+            seen[method, route] = TOKENS_AND_AGES.sub("", text)
     return seen
 
 
@@ -123,10 +124,11 @@ def test_nothing_that_a_worker_can_reach_depends_on_the_decision(team, openrevie
         assert seen[0] == seen[1]
         return seen[0]
 
+    team.set(ask_forecast=True, cue_sentences=True)
     task = team.ann.next()
     at_work = compared(lambda: everything_a_worker_sees(team, task))
     assert sum("It is study a." in text for text in at_work.values()) >= 2
-    body = answers([], task["paper"]["abstract"])
+    body = answers([], task["paper"]["abstract"]) | {"forecast": "accept"}
     assert team.ann.submit(task, body).status_code == 200
     compared(lambda: team.ann.submit(task, body).text)
     compared(lambda: everything_a_worker_sees(team, task))
