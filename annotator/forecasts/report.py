@@ -65,6 +65,7 @@ def _scores(project: Project) -> dict[str, Any]:
     newest = given.order_by("-pk").values_list("paper", "paper__decision", "forecast")
     groups: dict[str, list[Call]] = {"blind": [], "assisted": [], "without_model": []}
     for paper, decision, forecast in newest[:MOST_ANSWERS]:
+        assert forecast
         model = forecast.get("model")
         group = "without_model" if not model else "blind" if forecast["blind"] else "assisted"
         said = (forecast["answer"] == YES, model and model["answer"] == YES)

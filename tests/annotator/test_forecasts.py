@@ -12,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from annotator.forecasts.models import Hint, StandIns
 from annotator.jobs.schedule import tick
 from annotator.learning.models import Outage
+from annotator.projects.models import Project
 from modeling import intervals
 from modeling.acceptance import MODELS
 from tests.annotator.cast import Team, run_queued_jobs
@@ -313,6 +314,11 @@ def test_the_answers_come_back_from_a_raw_export(team, options):
 def test_an_import_refuses_a_broken_forecast(team, forecast):
     result = team.load([answered("one", "accept", forecast)])
     assert (result["added"], "forecast" in json.dumps(result)) == (0, True)
+
+
+def test_a_project_can_be_created_with_them(command):
+    command("project", "create", "wren", "--ask-forecast")
+    assert list(Project.objects.values_list(*ON)) == [(True, False)]
 
 
 def test_a_manager_turns_them_on_and_off_they_cost_nothing():

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotator.console.base import PaperlightCommand
 from annotator.projects.actions import create_project
-from annotator.projects.forms import CHECKS
+from annotator.projects.forms import CHECKS, FORECASTS
 from annotator.projects.models import QueueOrder
 from annotator.projects.presets import PRESETS
 from modeling.extractors import EXTRACTORS
@@ -14,7 +14,7 @@ _NUMBERS = (
     *("annotations_per_paper", "most_annotations_per_paper", "lease_minutes"),
     *("retrain_after", "blind_percent", *CHECKS),
 )
-_SETTINGS = (*_NUMBERS, "solo", "model_name", "queue_order")
+_SETTINGS = (*_NUMBERS, *FORECASTS, "solo", "model_name", "queue_order")
 
 
 class Command(PaperlightCommand):
@@ -30,6 +30,8 @@ class Command(PaperlightCommand):
         who.add_argument("--preset", choices=PRESETS, help="turns on the checks on workers")
         parser.add_argument("--model", dest="model_name", choices=EXTRACTORS)
         parser.add_argument("--queue-order", choices=QueueOrder.values)
+        for name in FORECASTS:
+            parser.add_argument(f"--{name.replace('_', '-')}", action="store_true")
         for name in _NUMBERS:
             parser.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N")
 
