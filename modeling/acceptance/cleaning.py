@@ -25,7 +25,10 @@ _HEADING = re.compile(
 )
 _CLOSING = re.compile(r"conclu|discussion|future|limitation|related|outlook|summary")
 _ASIDE = re.compile(r"\\footnote\{(?:[^{}]|\{[^{}]*\}){0,400}\}|\([^()]{1,400}\)|\[[^][]{1,400}\]")
-_CLAUSE_BREAK = re.compile(r";\s|,\s(?=and\s|with\s)|(?<=[a-z]{2})[.!?](?:\s|(?=[A-Z]))")
+_CLAUSE_BREAK = re.compile(
+    r";\s|,\s(?=(?:and|with)\s(?:we|our|the|all|source|code)\b)|(?<=[a-z]{2})[.!?]\s"
+    rf"|(?<!\.)\.?\s?\b(?={giveaways.OPENER})"
+)
 # Markup differs between versions and readers, and a late year in a citation betrays a late version.
 _NOISE = re.compile(r"\\[a-zA-Z]*|[*_#|${}\x00-\x08]|,? ?\(?\b(?:19|20)\d\d[a-z]?\b")
 # Some readers of PDFs keep captions, and others do not.
@@ -142,7 +145,8 @@ def _heading(text: str) -> re.Match[str]:
 
 def _sentences(stored: str) -> Iterator[tuple[Span, str]]:
     """Each sentence's place in `stored`, and what is read of it."""
-    words = list(re.finditer(r"\S+", _masked(stored[:MAX_CHARACTERS])))
+    before_thanks = giveaways.THANKS_HEADING.split(stored[:MAX_CHARACTERS], maxsplit=1)[0]
+    words = list(re.finditer(r"\S+", _masked(before_thanks)))
     # The splitter must not see where something was taken out, or where a line ended.
     text = " ".join(word[0] for word in words)
     starts = list(accumulate((len(word[0]) + 1 for word in words), initial=0))
@@ -178,7 +182,7 @@ def _before_giveaway(sentence: str) -> str:
         return sentence
     ends = [found.start() for found in islice(_CLAUSE_BREAK.finditer(sentence), 20)]
     kept = next((sentence[:end] for end in reversed(ends) if not _tells(sentence[:end])), "")
-    return kept if _is_prose(kept) else ""
+    return kept.rstrip() if _is_prose(kept) else ""
 
 
 def _tells(text: str) -> bool:

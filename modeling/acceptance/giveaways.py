@@ -18,11 +18,15 @@ _STATEMENT = (
     r"|availability of (data|code)|(paper )?checklist|change ?log|(use of llms|llm usage)"
 )
 STATEMENT = re.compile(rf"(.* (and|&) )?({_STATEMENT})\b")
-# The same as the opening words of a paragraph or a sentence, in any case.
+# How a sentence that was added to a paper tends to begin.
+OPENER = r"(?:We|Our|The|This|All|For|To|See|Please|Codes?|Source|Project|Videos?)\b"
+# A statement's heading as the opening words of a paragraph or a sentence, in any case.
 RUN_IN_STATEMENT = re.compile(
     rf"[\W\d_]{{0,8}}(?i:({_STATEMENT})( (and \w+ )?(statements?|considerations?))?)"
-    r"[*_]*([.:]|$|\s+[A-Z])"
+    rf"[*_]*([.:]|$|\s+{OPENER})"
 )
+# No sentence splitter is trusted with this one.
+THANKS_HEADING = re.compile(r"\b(Acknowledge?ments?|ACKNOWLEDGE?MENTS?)[*_]*([.:]|$|\s+[A-Z])")
 
 _NAME = r"[A-Z][\w&-]*"
 _YEAR = r"(?:19|20)\d\d"

@@ -13,7 +13,6 @@ from modeling.acceptance.metrics import Flags, Numbers
 from modeling.acceptance.style import style_of
 
 Texts = Sequence[Sequence[str]]  # Each as its sentences.
-Folds = NDArray[np.int64]
 
 # The ridge penalty, in units of the features' total variance. It is high because wording explains
 # only a few hundredths of the variance of decisions.
@@ -33,6 +32,12 @@ _HASHER = HashingVectorizer(
 )
 
 
+class Lesson(NamedTuple):
+    labels: Flags
+    importance: Numbers
+    folds: Flags  # (folds, papers)
+
+
 class Words(NamedTuple):
     """Which words, marks and pairs of them occur, weighed by their rarity."""
 
@@ -41,13 +46,13 @@ class Words(NamedTuple):
     weights: Numbers
 
     @classmethod
-    def train(cls, texts: Texts, labels: Flags, folds: Folds) -> tuple[Self, Numbers]:
+    def train(cls, texts: Texts, lesson: Lesson) -> tuple[Self, Numbers]:
         found = _HASHER.transform(map(". ".join, texts))
         holders = np.bincount(found.indices, minlength=1)
         columns = np.union1d(np.flatnonzero(holders >= FEWEST_TEXTS), [0])  # Never none.
         rarity = 1 + np.log((1 + len(texts)) / (1 + holders[columns]))
         features = normalize(found[:, columns].multiply(rarity).tocsr())
-        weights, unseen = _ridge(features, PENALTY, labels, folds)
+        weights, unseen = _ridge(features, PENALTY, lesson)
         return cls(columns, rarity, weights), unseen
 
     def score(self, texts: Texts) -> Numbers:
@@ -61,11 +66,11 @@ class Style(NamedTuple):
     weights: Numbers
 
     @classmethod
-    def train(cls, texts: Texts, labels: Flags, folds: Folds) -> tuple[Self, Numbers]:
+    def train(cls, texts: Texts, lesson: Lesson) -> tuple[Self, Numbers]:
         figures = np.array([style_of(text) for text in texts])
         mean, deviation = figures.mean(0), figures.std(0) + 1e-6
         features = standardized(figures, mean, deviation)
-        weights, unseen = _ridge(features, PENALTY * len(mean), labels, folds)
+        weights, unseen = _ridge(features, PENALTY * len(mean), lesson)
         return cls(mean, deviation, weights), unseen
 
     def score(self, texts: Texts) -> Numbers:
@@ -78,16 +83,18 @@ def standardized(values: Numbers, mean: Numbers, deviation: Numbers) -> Numbers:
     return np.clip((values - mean) / deviation, -MOST_DEVIATIONS, MOST_DEVIATIONS)
 
 
-def _ridge(features: Any, penalty: float, labels: Flags, folds: Folds) -> tuple[Numbers, Numbers]:
+def _ridge(features: Any, penalty: float, lesson: Lesson) -> tuple[Numbers, Numbers]:
     """The weights from all papers, and each paper's score by weights that never saw it."""
+    labels, importance, folds = lesson
     centre = np.asarray(features.mean(0)).ravel()
 
     def weights_from(own: Flags) -> Numbers:
-        return np.asarray(Ridge(penalty).fit(features[own], labels[own].astype(float)).coef_)
+        ridge = Ridge(penalty).fit(features[own], labels[own].astype(float), importance[own])
+        return np.asarray(ridge.coef_)
 
-    weights, unseen = weights_from(folds >= 0), np.zeros(len(labels))
-    for fold in np.unique(folds):
-        others = weights_from(folds != fold)
+    weights, unseen = weights_from(np.ones_like(labels)), np.zeros(len(labels))
+    for fold in folds:
+        others = weights_from(~fold)
         # Moved to the level of the final scores, which the calibration will be applied to.
-        unseen[folds == fold] = features[folds == fold] @ others + centre @ (weights - others)
+        unseen[fold] = features[fold] @ others + centre @ (weights - others)
     return weights, unseen

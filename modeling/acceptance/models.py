@@ -7,16 +7,18 @@ its own with the same base rate, so that having a full text does not itself move
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, product
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from modeling.acceptance import MHM
 from modeling.acceptance.base import FEWEST_OF_EACH, Document, Forecast, Options, check_enough
 from modeling.acceptance.calibration import Calibration, best_threshold
 from modeling.acceptance.cleaning import Cleaned, clean
-from modeling.acceptance.lexical import Folds, Style, Words
+from modeling.acceptance.lexical import Lesson, Style, Words
 from modeling.acceptance.metrics import Flags, Numbers
 from modeling.acceptance.networks import NARROW, REFERENCE, Networks, Reading, Recipe
 from modeling.acceptance.training import in_parts
@@ -27,6 +29,7 @@ from modeling.extractors.threads import one_thread
 
 FOLDS = 5
 PAPERS_AT_ONCE = 32
+WORTH_A_YEAR_LATER = 0.7  # Topics go out of fashion.
 ABSTRACT, BODY = "abstract", "body"
 SCORERS: dict[str, type[Words | Style]] = {"words": Words, "style": Style}
 Scores = dict[str, Numbers]
@@ -37,6 +40,7 @@ class Blend:
     is_lexical: ClassVar[bool] = True
     frozen_members: ClassVar[int] = FOLDS  # A tuned encoder is too large to keep several of.
     frozen_recipe: ClassVar[Recipe] = NARROW
+    tuned_recipe: ClassVar[Recipe] = REFERENCE
     networks_class: ClassVar[type[Networks]] = Networks
 
     scorers: dict[str, Words | Style]  # By the part that each reads and its kind: `body.words`.
@@ -46,7 +50,6 @@ class Blend:
     settings: dict[str, Any]
 
     @classmethod
-    @one_thread()
     def train(
         cls,
         documents: Sequence[Document],
@@ -54,49 +57,69 @@ class Blend:
         options: Options,
         progress: Progress = no_progress,
     ) -> Self:
-        truth = np.array(labels, dtype=bool)
-        check_enough(int(truth.sum()), int((~truth).sum()))
+        check_enough(sum(labels), len(labels) - sum(labels))
         if cls.frozen_members and not options.encoder:
             raise InvalidInput("MHM needs an encoder. Name one, or choose the lexical model.")
-        papers = _training_papers(documents, truth, part_of(progress, 0, 0.1))
+        papers = []
+        for done, document in enumerate(documents):
+            progress(0.1 * done / len(labels), "Removing giveaways")
+            papers.append(clean(document))
+        return cls.learn(papers, np.array(labels, dtype=bool), options, part_of(progress, 0.1, 1))
+
+    @classmethod
+    @one_thread()
+    def learn(
+        cls,
+        papers: Sequence[Cleaned],
+        labels: Flags,
+        options: Options,
+        progress: Progress = no_progress,
+    ) -> Self:
         full = np.array([bool(paper.body) for paper in papers])
-        folds = _folds(truth, full, options.seed)
+        if min(labels[full].sum(), (~labels[full]).sum()) < FEWEST_OF_EACH:
+            papers, full = [paper._replace(body=[]) for paper in papers], np.zeros_like(full)
         rows = {ABSTRACT: np.ones_like(full)} | ({BODY: full} if full.any() else {})
         self = cls({}, None, {}, 0.5, {"seed": options.seed, "full_texts": int(full.sum())})
-
+        # By view and by scorer: each paper's score from a fit that did not learn from it.
         unseen: dict[str, Scores] = {ABSTRACT: {}, BODY: {}}
+        folds = checks = validation_sets(labels, full, options.seed, FOLDS)
+
         if cls.frozen_members:
             tune = DEVICE.type == "cuda" if options.tune is None else options.tune
-            members, recipe = (1, REFERENCE) if tune else (cls.frozen_members, cls.frozen_recipe)
-            options, own = replace(options, tune=tune), part_of(progress, 0.1, 0.9)
-            self.networks, (unseen[ABSTRACT]["mhm"], unseen[BODY]["mhm"]) = (
-                cls.networks_class.train(papers, truth, folds, members, recipe, options, own)
+            members, recipe = (
+                (1, cls.tuned_recipe) if tune else (cls.frozen_members, cls.frozen_recipe)
             )
-            self.settings["mhm"] = self.networks.settings
-            validation = folds < members
-        else:
-            validation = folds < FOLDS
-        for part, own_rows in rows.items() if cls.is_lexical else ():
-            texts = [_text(papers[index], part) for index in np.flatnonzero(own_rows)]
-            for kind, scorer in SCORERS.items():
-                progress(0.9, f"Weighing the {kind} of the {part}")
-                name, scores = f"{part}.{kind}", np.zeros(len(papers))
-                self.scorers[name], scores[own_rows] = scorer.train(
-                    texts, truth[own_rows], folds[own_rows]
-                )
-                unseen[part][name] = unseen[BODY][name] = scores
+            checks = validation_sets(labels, full, options.seed, members)
+            self.networks, (unseen[ABSTRACT][MHM], unseen[BODY][MHM]) = cls.networks_class.train(
+                papers,
+                labels,
+                checks,
+                recipe,
+                replace(options, tune=tune),
+                part_of(progress, 0, 0.9),
+            )
+            self.settings[MHM] = self.networks.settings
 
-        probabilities = np.zeros(len(papers))
-        for view, own_rows in rows.items():
-            checked = own_rows & validation
-            seen = {name: scores[checked] for name, scores in unseen[view].items()}
-            self.views[view] = Calibration.learn(seen, truth[checked], truth.mean())
-            probabilities[checked] = self.views[view].probabilities(seen)
-        self.threshold = best_threshold(probabilities[validation], truth[validation])
+        for part, kind in product(rows, SCORERS if cls.is_lexical else ()):
+            progress(0.9, f"Weighing the {kind} of the {part}")
+            name, own, scores = f"{part}.{kind}", rows[part], np.zeros(len(papers))
+            learnt = list(compress(papers, own))
+            self.scorers[name], scores[own] = SCORERS[kind].train(
+                [_text(paper, part) for paper in learnt],
+                Lesson(labels[own], _recency(learnt), folds[:, own]),
+            )
+            unseen[part][name] = unseen[BODY][name] = scores
+
+        validation, probabilities = checks.any(0), np.zeros(len(papers))
+        for view, own in rows.items():
+            checked = own & validation
+            table = {name: scores[checked] for name, scores in unseen[view].items()}
+            self.views[view] = Calibration.learn(table, labels[checked], labels.mean())
+            probabilities[checked] = self.views[view].probabilities(table)
+        self.threshold = best_threshold(probabilities[validation], labels[validation])
         self.settings |= {"validation_papers": int(validation.sum()), "threshold": self.threshold}
         return self
 
-    @one_thread()
     def predict(
         self,
         documents: Sequence[Document],
@@ -106,10 +129,11 @@ class Blend:
         forecasts: list[Forecast] = []
         for batch in in_parts(range(len(documents)), PAPERS_AT_ONCE):
             progress(len(forecasts) / len(documents), "Scoring papers")
-            forecasts += self._forecasts([clean(documents[index]) for index in batch], cache)
+            forecasts += self.forecast([clean(documents[index]) for index in batch], cache)
         return forecasts
 
-    def _forecasts(self, whole: Sequence[Cleaned], cache: Path | None) -> list[Forecast]:
+    @one_thread()
+    def forecast(self, whole: Sequence[Cleaned], cache: Path | None) -> list[Forecast]:
         papers = whole if BODY in self.views else [paper._replace(body=[]) for paper in whole]
         scores = {
             name: scorer.score([_text(paper, name.partition(".")[0]) for paper in papers])
@@ -118,7 +142,7 @@ class Blend:
         readings = [Reading(0, (), ())] * len(papers)
         if self.networks:
             readings = self.networks.read(papers, cache)
-            scores["mhm"] = np.array([reading.logit for reading in readings])
+            scores[MHM] = np.array([reading.logit for reading in readings])
         by_view = {view: own.probabilities(scores) for view, own in self.views.items()}
         forecasts = []
         for index, (paper, (_, *attention)) in enumerate(zip(papers, readings, strict=True)):
@@ -144,7 +168,7 @@ class Blend:
                 name: SCORERS[name.partition(".")[2]](**load_file(folder / f"{name}.safetensors"))
                 for name in record["scorers"]
             },
-            cls.networks_class.load(folder, settings["mhm"]) if "mhm" in settings else None,
+            cls.networks_class.load(folder, settings[MHM]) if MHM in settings else None,
             {view: Calibration(*stored) for view, stored in record["views"].items()},
             settings["threshold"],
             settings,
@@ -160,24 +184,25 @@ class Lexical(Blend):
     frozen_members = 0
 
 
-def _training_papers(
-    documents: Sequence[Document], labels: Flags, progress: Progress
-) -> list[Cleaned]:
-    """Bodies teach only if there are enough of them with each decision."""
-    papers = []
-    for done, document in enumerate(documents):
-        progress(done / len(labels), "Removing giveaways")
-        papers.append(clean(document))
-    of_bodies = labels[[bool(paper.body) for paper in papers]]
-    if min(of_bodies.sum(), (~of_bodies).sum()) < FEWEST_OF_EACH:
-        return [paper._replace(body=[]) for paper in papers]
-    return papers
+def validation_sets(labels: Flags, full: Flags, seed: int, sets: int) -> Flags:
+    """(sets, papers). Papers are dealt in turn, so that each set has both decisions in both views.
 
-
-def _folds(labels: Flags, full: Flags, seed: int) -> Folds:
-    """Dealt in turn, so that every fold has both decisions in both views."""
+    Several sets share all papers out. A single one takes two in nine, as in the paper's 7:2:1.
+    """
     lots = np.random.default_rng(seed).random(len(labels))
-    return np.lexsort((lots, full, labels)).argsort() % FOLDS
+    turn = np.lexsort((lots, full, labels)).argsort()
+    if sets == 1:
+        return np.isin(turn % 9, (0, 4))[None]
+    return np.equal(turn % sets, np.arange(sets)[:, None])
+
+
+def _recency(papers: Sequence[Cleaned]) -> Numbers:
+    """Weights with a mean of 1. They are bounded, so that a stray year cannot silence the rest."""
+    usual = np.median([paper.year for paper in papers if paper.year] or [0])
+    weights = WORTH_A_YEAR_LATER ** np.clip(
+        [usual - (paper.year or usual) for paper in papers], -3, 3
+    )
+    return np.asarray(weights / weights.mean())
 
 
 def _text(paper: Cleaned, part: str) -> list[str]:

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from modeling.acceptance import training
 from modeling.acceptance.base import COUNTS, Options, ParagraphWeight, SentenceWeight
 from modeling.acceptance.cleaning import Cleaned
-from modeling.acceptance.lexical import Folds, standardized
+from modeling.acceptance.lexical import standardized
 from modeling.acceptance.metrics import Flags, Numbers
 from modeling.acceptance.mhm import Mhm, Paper
 from modeling.acceptance.vectors import SentenceEncoder, frozen_vectors
@@ -24,6 +24,7 @@ from modeling.extractors.spans.pretrained import DEVICE
 
 # In training a full text now and then loses its body, so that MHM can score an abstract alone.
 BODIES_HIDDEN = 0.2
+MOST_EPOCHS = 40
 WEIGHTS_FILE = "mhm.safetensors"
 
 
@@ -36,7 +37,7 @@ class Recipe(NamedTuple):
 
 
 REFERENCE = Recipe(width=None, dropout=0, epochs=20, keep_best=True)
-NARROW = Recipe(width=32, dropout=0.3, epochs=3, keep_best=False, fewest_updates=150)
+NARROW = Recipe(width=32, dropout=0.3, epochs=4, keep_best=False, fewest_updates=700)
 
 
 class Reading(NamedTuple):
@@ -54,7 +55,7 @@ class Unseen(NamedTuple):
 
 @dataclass
 class Networks:
-    """One MHM for each validation fold. Their answers are averaged."""
+    """One MHM for each validation set. Their answers are averaged."""
 
     encoder: SentenceEncoder
     members: nn.ModuleList
@@ -66,12 +67,12 @@ class Networks:
         cls,
         papers: Sequence[Cleaned],
         labels: Flags,
-        folds: Folds,
-        members: int,
+        validation_sets: Flags,
         recipe: Recipe,
         options: Options,
         progress: Progress,
     ) -> tuple[Self, Unseen]:
+        members = len(validation_sets)
         progress(0, f"Loading {options.encoder}")
         encoder = cls.make_encoder(options.encoder, bool(options.tune))
         source = Path(options.encoder)
@@ -89,14 +90,14 @@ class Networks:
         read = self._reader(papers, counts, options.cache, part_of(progress, 0, 0.5))
 
         unseen = Unseen(*np.full((2, len(papers)), np.nan))
-        for fold in range(members):
+        for fold, validation in enumerate(validation_sets):
             own = part_of(progress, 0.5 + fold / members / 2, 0.5 + (fold + 1) / members / 2)
             with torch.random.fork_rng():
                 torch.manual_seed(options.seed + fold)
-                self._add_member(read, labels, folds == fold, recipe, options.seed + fold, own)
+                self._add_member(read, labels, validation, recipe, options.seed + fold, own)
             for logits, with_body in zip(unseen, (False, True), strict=True):
                 with torch.no_grad():
-                    for batch in training.in_parts(np.flatnonzero(folds == fold).tolist(), 8):
+                    for batch in training.in_parts(np.flatnonzero(validation).tolist(), 8):
                         verdict = self.members[-1]([read(index, with_body) for index in batch])
                         logits[batch] = verdict.logits.tolist()
         return self, unseen
@@ -130,7 +131,9 @@ class Networks:
             rates[self.encoder] = training.ENCODER_RATE
         needed = recipe.fewest_updates * training.PAPERS_AN_UPDATE // int((~validation).sum())
         schedule = training.Schedule(
-            max(recipe.epochs, needed), 1 if tuned else training.PAPERS_AN_UPDATE, recipe.keep_best
+            max(recipe.epochs, min(needed, MOST_EPOCHS)),
+            1 if tuned else training.PAPERS_AN_UPDATE,
+            recipe.keep_best,
         )
         training.fit(rates, logits_of, labels, validation, schedule, seed, progress)
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel
 
-from benchmarks.acceptance_edits import EDITS
+from benchmarks.acceptance.edits import EDITS
 from modeling.acceptance import MODELS, model_class, models, networks, training, vectors
 from modeling.acceptance.base import Document, Options, Section
 from modeling.acceptance.calibration import best_threshold
@@ -35,7 +35,7 @@ def short_training():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "RATE", 1e-2)
         patch.setattr(models.Blend, "frozen_recipe", networks.Recipe(8, 0, 6, keep_best=False))
-        patch.setattr(models, "REFERENCE", networks.REFERENCE._replace(epochs=1))
+        patch.setattr(models.Blend, "tuned_recipe", networks.REFERENCE._replace(epochs=1))
         yield
 
 

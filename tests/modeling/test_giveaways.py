@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.acceptance_edits import CODE, EDITS, HEAD, PROOF
+from benchmarks.acceptance.edits import CODE, EDITS, HEAD, PROOF
 from modeling.acceptance import cleaning
 from modeling.acceptance.base import Document, Section
 from modeling.acceptance.cleaning import clean
@@ -45,6 +45,8 @@ def test_an_edit_changes_nothing_that_is_read(name):
         ". Experiments can be rerun from \\url{https://lark.example/run}.",
         ". We provide code to rerun each experiment.",
         ".Code is at github.com/eastmere/lark",
+        " Our code is on GitHub.",
+        ". The scripts for all of our runs, and their logs, will be released.",
         "; the code is available online.",
         ", and we release the weights.",
         " (https://lark.example).",
@@ -68,7 +70,7 @@ def test_a_telling_ending_leaves_the_claim_alone(ending):
         "We learn a sparse code for each image",
         "Thanks to this bound, training is stable",
         "Little labelled data is available in practice",
-        "Ethical questions arise when agents compete",
+        "Ethical AI is at stake when agents compete",
         "Acceptance rates of the sampler stay high",
         "我们提出了一种新的方法",
     ],

@@ -1,0 +1,1 @@
+"""How well acceptance is predicted, how fast, and from what."""
