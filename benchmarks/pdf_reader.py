@@ -64,6 +64,8 @@ def body(record: PaperRecord) -> list[str]:
 def overlap(ours: Iterable[Hashable], theirs: Iterable[Hashable]) -> tuple[float, float]:
     """Precision and recall, counting repeats."""
     found, wanted = Counter(ours), Counter(theirs)
+    if not found and not wanted:  # A paper may have no abstract.
+        return 1, 1
     shared = (found & wanted).total()
     return shared / max(found.total(), 1), shared / max(wanted.total(), 1)
 
@@ -100,7 +102,7 @@ def report(folder: Path, group: str, entries: list[dict[str, Any]]) -> None:
         counts = {name: str(ours.details["counts"].get(name, "?")) for name in COUNTS}
         if "reference" in entry:
             theirs = read_parse(folder / entry["reference"])
-            theirs.title = entry.get("title", theirs.title)
+            theirs.title = entry.get("title", theirs.title)  # The venue's, where it is known.
             rows.append(compare(ours, theirs))
             print(f"    {shown(rows[-1])}")
             for name, count in theirs.details["counts"].items():

@@ -37,7 +37,8 @@ def store_paper(project: Project, record: PaperRecord, report: ImportReport) -> 
     if found:
         paper, shared = found
         outcome = "Kept the stored" if paper.details.get("sections") else "Added its"
-        joined = replace(record, id=paper.key, abstract=paper.abstract)
+        joined = replace(record, id=paper.key, abstract=paper.abstract, doi=paper.doi)
+        joined.arxiv_id = paper.arxiv_id or record.arxiv_id
         store_batch(project, [joined], ImportReport(), validated=False)
         report.merge(record, f"Same {shared} as {name_of(paper)}. {outcome} full text.")
     elif record.abstract:

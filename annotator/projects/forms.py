@@ -21,7 +21,9 @@ class NewProjectForm(forms.Form):
         widget=forms.RadioSelect,
     )
     papers = forms.FileField(
-        required=False, help_text="JSONL, JSON, CSV, SQuAD, PDF or TEI. You can add more."
+        required=False,
+        help_text="JSONL, JSON, CSV, SQuAD, PDF, TEI, or an export of Label Studio or doccano."
+        " You can add more.",
     )
     questionnaire = forms.FileField(
         label="Your own questionnaire",

@@ -42,7 +42,8 @@ def _check(members: list[ZipInfo]) -> None:
     if len(members) > MAX_ZIP_FILES:
         raise UnreadableFile(f"The zip holds more than {MAX_ZIP_FILES:,} files. Split it.")
     for member in members:
-        if not member.filename.lower().endswith((".jsonl", ".json", *SUFFIXES)):
+        name = member.filename.lower()
+        if name == "xl/workbook.xml" or not name.endswith((".jsonl", ".json", *SUFFIXES)):
             raise UnreadableFile(
                 "The file is an Excel workbook, or a zip archive that holds more than PDF, TEI,"
                 f" JSON and JSONL files ({member.filename!r:.60})."

@@ -31,6 +31,8 @@ def read_outline(data: bytes) -> Outline:
         raise UnreadablePaper(
             f"The PDF takes more than {limits.MAX_SECONDS} seconds to read. {_REMEDY}"
         ) from None
+    if child.returncode == 1:  # Python has written the exception to the log.
+        raise UnreadablePaper(f"The reader failed on this PDF. {_REMEDY}")
     if child.returncode:
         raise UnreadablePaper(
             f"The PDF is damaged, or needs more than {limits.MAX_MEMORY_BYTES >> 20:,} MB"

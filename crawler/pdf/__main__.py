@@ -1,6 +1,7 @@
 """The child process: a PDF comes in, and its outline or a refusal goes out as JSON."""
 
 import json
+import os
 import resource
 import signal
 import sys
@@ -21,7 +22,7 @@ def main(seconds: int, memory: int) -> None:
     except UnreadablePaper as error:
         reply = {"refusal": str(error)}
     except MemoryError:
-        sys.exit(1)
+        os.abort()  # As PDFium does.
     sys.stdout.write(json.dumps(reply))
 
 
