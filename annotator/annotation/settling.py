@@ -34,6 +34,13 @@ def current_annotations(paper: Paper) -> list[Annotation]:
     return list(paper.annotations.filter(is_current=True))
 
 
+def current_by_paper(papers: Sequence[Paper]) -> defaultdict[int, list[Annotation]]:
+    rows = defaultdict(list)
+    for row in Annotation.objects.filter(paper__in=papers, is_current=True):
+        rows[row.paper_id].append(row)
+    return rows
+
+
 def current_contributions(paper: Paper) -> list[Contribution]:
     return [row.contribution() for row in current_annotations(paper)]
 

@@ -1,14 +1,13 @@
 """Takes all of one worker's answers out of the dataset, or puts them back. None is deleted."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.annotation.models import Annotation
-from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.annotation.settling import SETTLED_FIELDS, current_by_paper, reindex, settle
 from annotator.annotation.slots import count_free_slots
 from annotator.consensus.storing import merger_of
 from annotator.crowd.pausing import find_worker, pause_worker
@@ -85,12 +84,9 @@ def _change(project: Project, numbers: Sequence[int], name: str, aside: bool) ->
     chosen = Paper.objects.filter(pk__in=numbers).order_by("pk").defer("details")
     papers = list(chosen.select_for_update(no_key=True))
     project.refresh_from_db()  # The quota may have changed since a long job began.
-    annotations = Annotation.objects.filter(paper__in=numbers)
-    annotations.filter(worker=name, is_current=False).update(is_set_aside=aside)
-    rows = defaultdict(list)
-    for row in annotations.filter(is_current=True):
-        rows[row.paper_id].append(row)
-    merger, settled = merger_of(project), []
+    past = Annotation.objects.filter(paper__in=numbers, worker=name, is_current=False)
+    past.update(is_set_aside=aside)
+    rows, merger, settled = current_by_paper(papers), merger_of(project), []
     for paper in papers:
         contributions = [row.contribution() for row in rows[paper.pk]]
         for row, contribution in zip(rows[paper.pk], contributions, strict=True):

@@ -1,6 +1,5 @@
 """Writes a batch of records: new papers are added, known ones merged."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotator.acceptance.arrivals import LEARNED, note_arrivals
 from annotator.annotation.models import Annotation
-from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.annotation.settling import SETTLED_FIELDS, current_by_paper, reindex, settle
 from annotator.consensus.storing import merger_of
 from annotator.datasets.pseudonyms import refuse_own_pseudonyms
 from annotator.papers.matching import KnownPapers, has_id, name_of, record_to_paper
@@ -111,9 +110,7 @@ def _locked(papers: QuerySet[Paper]) -> QuerySet[Paper]:
 
 def _load_changes(papers: list[Paper]) -> dict[int, _Change]:
     """Keyed by `id(paper)`, because a new paper has no primary key yet."""
-    rows = defaultdict(list)
-    for row in Annotation.objects.filter(paper__in=papers, is_current=True):
-        rows[row.paper_id].append(row)
+    rows = current_by_paper(papers)
     return {
         id(paper): _Change(paper, rows[paper.pk], [row.contribution() for row in rows[paper.pk]])
         for paper in papers

@@ -1,7 +1,6 @@
 """Accepts confident consensus without a reviewer, in batches that can be undone."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from annotator.annotation.models import Annotation, Assignment, AssignmentState, BestAnswer
-from annotator.annotation.settling import SETTLED_FIELDS, reindex, settle
+from annotator.annotation.settling import SETTLED_FIELDS, current_by_paper, reindex, settle
 from annotator.consensus.models import Fit
 from annotator.consensus.refitting import refresh_consensus
 from annotator.consensus.storing import merger_of
@@ -213,10 +212,8 @@ def _lock(run: Run, numbers: Sequence[int]) -> list[Paper]:
 
 
 def _contributions(papers: list[Paper]) -> dict[int, list[Contribution]]:
-    held = defaultdict(list)
-    for row in Annotation.objects.filter(paper__in=papers, is_current=True):
-        held[row.paper_id].append(row.contribution())
-    return held
+    rows = current_by_paper(papers)
+    return {paper.pk: [row.contribution() for row in rows[paper.pk]] for paper in papers}
 
 
 def _settle(project: Project, papers: list[Paper], held: dict[int, list[Contribution]]) -> None:

@@ -47,12 +47,17 @@ def check_entry(study: Study, arrival: Arrival) -> None:
             "Go on in the browser where you started, or open your private link. If you have"
             " neither, or it was not you, message the researcher on Prolific, who can let you in.",
         )
+    if reason := why_no_newcomers(study):
+        raise TurnedAway(reason, RETURN_IT)
+
+
+def why_no_newcomers(study: Study) -> str:
+    """Empty if they may join."""
     if not study.is_open or study.project.solo:
-        raise TurnedAway("This study is closed", RETURN_IT)
+        return "This study is closed"
     if study.places_taken >= study.places:
-        raise TurnedAway("This study is full", RETURN_IT)
-    if not queue_for(study.project, None).exists():
-        raise TurnedAway("This study has no papers left", RETURN_IT)
+        return "This study is full"
+    return "" if queue_for(study.project, None).exists() else "This study has no papers left"
 
 
 @transaction.atomic

@@ -9,10 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from annotator.crowd.report import check_papers, shortcomings
 from annotator.datasets.formats.spreadsheet import csv_lines
 from annotator.projects.access import take_seat
 from annotator.projects.models import Role
 from annotator.studies import actions
+from annotator.studies.joining import why_no_newcomers
 from annotator.studies.models import Study
 from annotator.studies.payment import Row, payment_rows
 from annotator.studies.prolific import entry_path, with_placeholders
@@ -50,6 +52,8 @@ def study(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
         "seat": seat,
         "study": found,
         "link": with_placeholders(entry),
+        "refusal": found.is_open and why_no_newcomers(found),
+        "shortcomings": shortcomings(seat.project, check_papers(seat)),
         "is_local": urlsplit(entry).hostname in ("localhost", "127.0.0.1", "::1"),
         "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
         "total": {

@@ -62,7 +62,7 @@ def test_a_team_makes_a_dataset(fresh, new_page):
 
     manager.get_by_role("link", name="Settings").click()
     manager.get_by_label("New answers").fill("32")
-    manager.get_by_role("button", name="Save").click()
+    manager.get_by_role("button", name="Save").last.click()
 
     # A cold start suggests before anyone has answered, and four papers' answers bring a refit.
     wait_for_suggestions(fresh, version=1)
@@ -142,7 +142,7 @@ def test_the_sample_suggests_by_itself_and_every_page_passes_axe(fresh, new_page
     page.get_by_role("button", name="Open the sample").click()
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("without suggestions").fill("0")  # Or the first paper might be blind.
-    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save").last.click()
     page.get_by_role("link", name="Annotate", exact=True).click()
     desk = Desk(page)
     expect(
