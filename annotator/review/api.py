@@ -72,7 +72,7 @@ def review(request: Request, slug: str, number: int) -> Response:
 
 @extend_schema(
     operation_id="accept_consensus",
-    request=inline_serializer("Acceptance", {"consensus": serializers.CharField(help_text=_TOKEN)}),
+    request=inline_serializer("Consensus", {"consensus": serializers.CharField(help_text=_TOKEN)}),
     responses=OpenApiTypes.OBJECT,
 )
 @api_view(["POST"])
