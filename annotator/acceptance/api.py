@@ -49,7 +49,9 @@ def versions(request: Request, slug: str) -> Response:
 
 @extend_schema(
     operation_id="train_acceptance",
-    request=inline_serializer("Acceptance", {"model": serializers.CharField(required=False)}),
+    request=inline_serializer(
+        "AcceptanceTraining", {"model": serializers.CharField(required=False)}
+    ),
     responses={202: JobSerializer},
 )
 @api_view(["POST"])
