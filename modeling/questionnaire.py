@@ -66,6 +66,12 @@ class Questionnaire:
         return {question.key: question for question in self.questions}
 
     @cached_property
+    def wording(self) -> dict[str, str]:
+        """By key, with the checkbox first."""
+        asked = {question.key: question.text for question in self.questions}
+        return {PROPOSES: "What is proposed in this paper?", **asked}
+
+    @cached_property
     def boxes(self) -> dict[str, Box]:
         return {
             key: Box(key, self.type_wording.get(key, key), key in self.retired_types)

@@ -62,10 +62,8 @@ def answers_with_origins(paper: Paper, questionnaire: Questionnaire) -> list[dic
     """For each question that anyone answered: the best answer, and what each worker said."""
     best, text = paper.resolution, paper.abstract
     contributions = current_contributions(paper)
-    wording = {PROPOSES: "What is proposed in this paper?"}
-    wording |= {question.key: question.text for question in questionnaire.questions}
     rows = []
-    for key, question in wording.items():
+    for key, question in questionnaire.wording.items():
         voices = [
             {
                 "worker": contribution.worker,

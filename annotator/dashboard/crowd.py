@@ -23,8 +23,7 @@ NOT_SHARED = {"papers": 0, "answers": 0, "f1": None, "alpha": None}
 def crowd_sections(project: Project) -> dict[str, Any]:
     done = latest_measurement(project, JobKind.AGREEMENT)
     census = done.result if done else {}
-    wording = {PROPOSES: "What is proposed in this paper?"}
-    wording |= {question.key: question.text for question in project.questionnaire.questions}
+    wording = project.questionnaire.wording
     shared = {key: found for key, found in census.get("questions", {}).items() if key in wording}
     asked = {question.key for question in project.questionnaire.in_use}
     asked |= {PROPOSES} if project.questionnaire.offered_types else set()
