@@ -1,3 +1,4 @@
+from collections import ChainMap
 from datetime import timedelta
 from pathlib import Path
 from typing import ClassVar, Self, TypeVar
@@ -82,6 +83,13 @@ class Version(models.Model):
     @property
     def folder(self) -> Path:
         return models_folder(self.project_id) / self.folder_name
+
+    @property
+    def listed_settings(self) -> list[tuple[str, object]]:
+        """Flat, and without the seed, which has a field of its own."""
+        parts = [value for value in self.settings.values() if isinstance(value, dict)]
+        every = ChainMap(self.settings, *parts).items()
+        return sorted((k, v) for k, v in every if k != "seed" and not isinstance(v, dict))
 
     @property
     def outcome(self) -> str:
