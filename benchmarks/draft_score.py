@@ -31,6 +31,8 @@ def time_a_draft(server: Server, pdf: Path) -> tuple[float, float]:
     page.locator("#probability").wait_for(timeout=120_000)
     scored = time.monotonic() - started
     page.locator(".answer").first.wait_for(timeout=120_000)
+    if not page.locator(".attention progress").count():
+        raise SystemExit("The model read only the abstract. Train it on more --full-texts.")
     return scored, time.monotonic() - started
 
 

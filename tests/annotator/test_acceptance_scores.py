@@ -3,6 +3,7 @@
 import pytest
 
 from annotator.acceptance import predicting
+from annotator.acceptance.models import Score
 from annotator.jobs.models import Job
 from annotator.papers.models import Paper
 from tests.annotator.cast import all_at_once
@@ -54,6 +55,15 @@ def test_a_page_asks_for_a_missing_score_and_shows_it_when_a_job_has_stored_it(t
     assert '<p class="shade-2">Cells are &lt;b&gt;many&lt;/b&gt;.</p>' in page
     assert "trained on this very paper" not in page
     assert [cache for _, cache in script.read] == [predicting.vector_cache()]
+
+
+def test_attention_that_is_nearly_even_is_called_so(team):
+    content = scored(team) | {"sentences": [[0, 28, 0.52], [29, 76, 0.48]]}
+    Score.objects.update(content=content)
+    page = team.reviewer.page(path())
+    assert "though only just" in page
+    assert '<p class="shade-1">Parsers fail' in page
+    assert '<p class="shade-0">We propose' in page
 
 
 def test_it_says_when_the_model_trained_on_that_very_paper(team):
