@@ -74,6 +74,10 @@ if GROBID_URL and not GROBID_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("PAPERLIGHT_GROBID_URL must look like http://localhost:8070.")
 # An installation that turned the encoder off to avoid downloads gets none for this either.
 MHM_ENCODER = os.environ.get("PAPERLIGHT_MHM_ENCODER", ENCODER and DEFAULT_MHM_ENCODER).strip()
+# Stands in for the default alone: an operator who names an encoder gets no other.
+SPARE_ENCODER = (
+    "sentence-transformers/all-MiniLM-L6-v2" if MHM_ENCODER == DEFAULT_MHM_ENCODER else ""
+)
 
 # Only the operator chooses where a crawl, and so a login, is sent.
 OPENREVIEW_V1_URL = _service_url("PAPERLIGHT_OPENREVIEW_V1_URL", "https://api.openreview.net")

@@ -90,10 +90,9 @@ def _train_what_can_be_had(
 def _encoders(model: str, named: str) -> Iterator[tuple[Pretrained, str]]:
     """In the order in which to try them."""
     if model != LEXICAL:
-        own, extractors = configured(Pretrained.MHM_ENCODER), configured(Pretrained.ENCODER)
-        yield Pretrained.MHM_ENCODER, named or own
-        if not named and extractors not in ("", own):
-            yield Pretrained.ENCODER, extractors
+        yield Pretrained.MHM_ENCODER, named or configured(Pretrained.MHM_ENCODER)
+        if not named and (spare := configured(Pretrained.SPARE_ENCODER)):
+            yield Pretrained.SPARE_ENCODER, spare
 
 
 def _train(

@@ -149,6 +149,7 @@ class Pretrained(models.TextChoices):
     ENCODER = "encoder"
     READER = "reader"
     MHM_ENCODER = "mhm_encoder"
+    SPARE_ENCODER = "spare_encoder"
 
 
 class Outage(models.Model):

@@ -146,19 +146,19 @@ def test_a_large_project_trains_on_a_sample(team, monkeypatch):
     assert [each["papers"] for each in versions(team).values()] == [20, 30]
 
 
-def test_it_falls_back_to_the_extractors_encoder_and_then_to_none(team, script, settings, command):
-    settings.ENCODER, script.missing = "their-encoder", {"own-encoder"}
+def test_it_falls_back_to_the_spare_encoder_and_then_to_none(team, script, settings, command):
+    settings.SPARE_ENCODER, script.missing = "spare-encoder", {"own-encoder"}
     team.load(enough_to_beat_chance())
     trainings_after_a_tick()
-    assert (versions(team)[1]["name"], versions(team)[1]["encoder"]) == ("blend", "their-encoder")
+    assert (versions(team)[1]["name"], versions(team)[1]["encoder"]) == ("blend", "spare-encoder")
     assert "own-encoder could not be downloaded" in team.manager.page("acceptance/")
     team.load(decided(10))
     trainings_after_a_tick()  # Within the pause, it does not wait for the network again.
     tried = [options.encoder for *_, options in script.trainings]
-    assert tried == ["own-encoder", "their-encoder", "their-encoder"]
-    script.missing |= {"their-encoder", "typo"}
+    assert tried == ["own-encoder", "spare-encoder", "spare-encoder"]
+    script.missing |= {"spare-encoder", "typo"}
     assert "The lexical model was trained instead" in command(*TRAIN)
-    with pytest.raises(CommandError, match="own-encoder could not .* their-encoder could not"):
+    with pytest.raises(CommandError, match="own-encoder could not .* spare-encoder could not"):
         command(*TRAIN, "--model", "mhm")
     script.missing = {"typo"}
     with pytest.raises(CommandError, match="^typo could not be downloaded.$"):

@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                     ("encoder", "Encoder"),
                     ("reader", "Reader"),
                     ("mhm_encoder", "Mhm Encoder"),
+                    ("spare_encoder", "Spare Encoder"),
                 ],
                 max_length=16,
             ),
