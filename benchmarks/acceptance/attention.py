@@ -35,6 +35,8 @@ def main() -> None:
         weights.append(np.array([each.weight for each in forecast.sentences]))
 
     print(f"Of the sentences picked in {len(holds)} abstracts, the percentage that hold an answer")
+    peak = np.median([by.max() * len(by) for by in weights])
+    print(f"(The heaviest sentence has a median of {peak:.2f} times an even share.)")
     for picked in (1, 2):
         attended = [
             own[np.argsort(-by)[:picked]].mean() for own, by in zip(holds, weights, strict=True)

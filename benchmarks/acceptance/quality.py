@@ -10,6 +10,7 @@ import json
 from collections.abc import Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,11 @@ COLUMNS = (
     "Model | AUC | Mean of folds | Accuracy | Macro-F1 | Calibration error | Length alone | "
     "Gain over TF-IDF | Gain without length"
 )
+_CODE = [
+    path.read_text()
+    for module in (modeling.acceptance.__file__, __file__)
+    for path in sorted(Path(module).parent.glob("*.py"))
+]
 Split = tuple[Flags, Flags]  # The papers to learn from, and those to score.
 
 
@@ -73,11 +79,9 @@ def run(
     given: argparse.Namespace, name: str, papers: Sequence[Cleaned], labels: Flags, split: Split
 ) -> list[Forecast]:
     """A result is used again only for the same code, settings and papers."""
-    folders = Path(modeling.acceptance.__file__).parent, Path(__file__).parent
-    code = [path.read_text() for folder in folders for path in sorted(folder.glob("*.py"))]
-    learnt, tested = ([papers[n] for n in np.flatnonzero(own)] for own in split)
+    learnt, tested = (list(compress(papers, own)) for own in split)
     settings = name, given.encoder, given.tune, given.epochs, given.seed
-    key = sha256(repr((code, settings, learnt, tested, labels.tolist())).encode()).hexdigest()
+    key = sha256(repr((_CODE, settings, learnt, tested, labels.tolist())).encode()).hexdigest()
     path = given.work / "trials" / f"{key[:24]}.json"
     if not path.exists():
         trial = trials(given)[name]

@@ -1,4 +1,4 @@
-"""Cuts a paper down to the sentences that it would have in any version. Models read nothing else."""
+"""Cuts a paper down to the sentences that any version of it has. Models read nothing else."""
 
 import re
 import unicodedata
@@ -107,7 +107,8 @@ def _opens_end_matter(paragraph: str) -> bool:
 
 def _main_sections(sections: Sequence[Section]) -> list[int]:
     """Those between the title page and the references, less statements and appendices."""
-    kept, opening = [], 0
+    kept: list[int] = []
+    opening = 0  # How many of them turned out to be the title page and the abstract.
     numbered = concluded = False
     reading, chapter, statement = True, None, None
     for index, section in enumerate(sections):

@@ -1,4 +1,4 @@
-"""The wording that tells a camera-ready paper from an anonymous one, and so gives its decision away.
+"""The wording that tells a camera-ready paper from an anonymous one, and so tells its decision.
 
 A pattern errs towards removing: an innocent sentence lost from both versions costs little.
 """
@@ -13,7 +13,8 @@ END_MATTER = re.compile(
 _STATEMENT = (
     r"ac?k?nowledg\w*|funding|financial (support|disclosure)|disclosure|declarations?"
     r"|(code of )?ethic(s|al)|reproduc[ai]bility|(\w+ )?(broader|societal|social) impacts?"
-    r"|impact statement|author\W?s?\W? (contributions?|information|biograph\w+)|contribution statement"
+    r"|impact statement|author\W?s?\W? (contributions?|information|biograph\w+)"
+    r"|contribution statement"
     r"|(conflicts? of|competing) interests?|((data|code|software|and|materials) )+availability"
     r"|availability of (data|code)|(paper )?checklist|change ?log|(use of llms|llm usage)"
 )
@@ -56,34 +57,50 @@ _THING = (
     r"(?:code(?:s|base)?|implementations?|software|scripts?|librar(?:y|ies)|package|toolkit|toolbox"
     r"|checkpoints?|models?|weights|data|data ?sets?|benchmarks?|videos?|demos?|samples|results)"
 )
-_OPENLY = r"(?:publicly|publically|freely|openly)"
+_CODE = r"(?:codes?|implementations?|videos?|demos?)"
+_LATER = r"\b[^.]{0,80}\b"
+_RELEASES = (
+    r"git(?:hub|lab)|bitbucket|hugging ?face\.co|\w*urls?\b|repo\b|repositor",
+    r"(?:project|our) (?:web ?)?(?:page|site)",
+    r"open.?sourc|source.?codes?\b|codebase|our (?:\w+ )?codes?\b",
+    r"reproducib|to reproduce (?:our|all|the (?:res|exp))",
+    rf"{_THING}{_LATER}(?:released|(?:be|been|are|is) made (?:\w+ )?(?:available|public)"
+    r"|will be (?:\w+ )?(?:available|public|shared|published)"
+    r"|(?:is|are) (?:publicly|publically|freely|openly) (?:available|accessible)"
+    r"|available (?:online|at\b|here|upon|on request))",
+    rf"{_CODE}{_LATER}(?:(?:is|are|be) (?:\w+ )?(?:available|provided|attached|included|public"
+    r"|online)|can be (?:found|accessed|downloaded|seen|viewed))",
+    r"codes? (?:and \w+ )?(?:available|link|release)",
+    rf"we (?:\w+ ){{0,3}}(?:released?\b|make{_LATER}(?:available|public))",
+    r"we (?:\w+ ){0,2}(?:provide|share|publish|include|attach)\w* (?:\w+ ){0,3}code\b",
+)
+_REVIEW = (
+    r"anonym(?:ous|i[sz]ed)|double.?blind|blind review|camera.?ready|rebuttal|reviewers?\b",
+    r"iclr|openreview|under review|(?:this|our) submission",
+    r"(?:upon|after|on) (?:\w+ ){0,2}(?:acceptance|publication)",
+    r"(?:paper|work) (?:is|was|has been|gets) (?:accepted|published)",
+    # Authors hear of concurrent work from reviewers, and add it afterwards.
+    r"concurrent(?:ly)?,? (?:\w+ ){0,3}(?:works?|papers?|stud(?:y|ies)|ours?)\b",
+    r"^concurrently|contemporaneous",
+)
+_AUTHORS = (
+    r"equal(?:ly)? (?:contribut|advis)|contribut\w+ equally|(?:first|senior|joint) author",
+    r"corresponding authors?|correspondence(?: to)?:|e-?mails?:|intern(?:ship|ing)?\b|now at\b",
+    r"work (?:was )?(?:\w+ )?(?:done|performed|conducted|completed|carried out) "
+    r"(?:\w+ )?(?:while|during|when|at|as)\b",
+)
+_THANKS = (
+    r"(?:we|authors?|i) (?:\w+ ){0,4}(?:thanks?|grateful|indebted)\b|(?:special|many) thanks",
+    r"gratefully|acknowledg(?:e?ments?|es? (?:\w+ ){0,3}(?:support|funding))",
+    r"(?:work|research|project|study|material)\b[^.]{0,30}\b(?:supported|funded|sponsored) "
+    r"(?:in part |part\w+ )?by",
+    r"funded by|funding from|fellowship|grants? (?:no\b|numbers?|#|\w*-?\d)",
+    r"(?:conflicts? of|competing) interests?",
+)
+# What is not read must not be pointed to either.
+_APPENDICES = (r"appendi|app\. [a-z]\b|appx|suppl?\.|supplement(?:ary|al)|the supplement\b",)
+_EMAIL = r"\w@[\w-]+\.[a-z]|\}\s?@"
 # Any part of a sentence, in lower case.
 TELLING = re.compile(
-    r"\b(?:"
-    # Links, and code that is out or is promised.
-    r"git(?:hub|lab)|bitbucket|hugging ?face\.co|\w*urls?\b|repo\b|repositor|(?:project|our) (?:web ?)?(?:page|site)"
-    r"|open.?sourc|source.?codes?\b|codebase|our (?:\w+ )?codes?\b|reproducib|to reproduce (?:our|all|the (?:res|exp))"
-    rf"|{_THING}\b[^.]{{0,80}}\b(?:released|(?:be|been|are|is) made (?:\w+ )?(?:available|public)"
-    rf"|will be (?:\w+ )?(?:available|public|shared|published)|(?:is|are) {_OPENLY} (?:available|accessible)"
-    r"|available (?:online|at\b|here|upon|on request))"
-    r"|(?:codes?|implementations?|videos?|demos?)\b[^.]{0,80}\b(?:(?:is|are|be) (?:\w+ )?"
-    r"(?:available|provided|attached|included|public|online)|can be (?:found|accessed|downloaded|seen|viewed))"
-    r"|codes? (?:and \w+ )?(?:available|link|release)"
-    r"|we (?:\w+ ){0,3}(?:release\b|released\b|make\b[^.]{0,80}\b(?:available|public))"
-    r"|we (?:\w+ ){0,2}(?:provide|share|publish|include|attach)\w* (?:\w+ ){0,3}code\b"
-    # Review, and what is added after it.
-    r"|anonym(?:ous|i[sz]ed)|double.?blind|blind review|camera.?ready|rebuttal|reviewers?\b|iclr"
-    r"|openreview|under review|(?:upon|after|on) (?:\w+ ){0,2}(?:acceptance|publication)"
-    r"|(?:paper|work) (?:is|was|has been|gets) (?:accepted|published)|(?:this|our) submission"
-    r"|concurrent(?:ly)?,? (?:\w+ ){0,3}(?:works?|papers?|stud(?:y|ies)|ours?)\b|^concurrently|contemporaneous"
-    # Authors, and whom they thank.
-    r"|equal(?:ly)? (?:contribut|advis)|contribut\w+ equally|corresponding authors?|correspondence(?: to)?:"
-    r"|(?:first|senior|joint) author|work (?:was )?(?:\w+ )?(?:done|performed|conducted|completed|carried out) (?:\w+ )?(?:while|during|when|at|as)\b"
-    r"|intern(?:ship|ing)?\b|e-?mails?:|now at\b|(?:we|authors?|i) (?:\w+ ){0,4}(?:thanks?|grateful|indebted)\b"
-    r"|(?:special|many) thanks|gratefully|acknowledg(?:e?ments?|es? (?:\w+ ){0,3}(?:support|funding))"
-    r"|(?:work|research|project|study|material)\b[^.]{0,30}\b(?:supported|funded|sponsored) (?:in part |part\w+ )?by"
-    r"|funded by|funding from|fellowship|grants? (?:no\b|numbers?|#|\w*-?\d)|(?:conflicts? of|competing) interests?"
-    # What is not read must not be pointed to either.
-    r"|appendi|app\. [a-z]\b|appx|suppl?\.|supplement(?:ary|al)|the supplement\b"
-    r")|\w@[\w-]+\.[a-z]|\}\s?@"
+    rf"\b(?:{'|'.join(_RELEASES + _REVIEW + _AUTHORS + _THANKS + _APPENDICES)})|{_EMAIL}"
 )

@@ -77,7 +77,7 @@ class MultiHead(nn.Module):
 
     def forward(self, inputs: Sequence[Tensor], real: Tensor, direction: Tensor) -> Tensor:
         queries, keys, values = (
-            padded(each, real).unflatten(-1, (HEADS, -1)).transpose(1, 2)
+            padded(each, real).view(*real.shape, HEADS, -1).transpose(1, 2)
             for each in self.project(*inputs)
         )  # (groups, heads, longest, width / heads)
         heads = attention(queries, keys, direction & real[:, None, None]) @ values

@@ -29,6 +29,8 @@ from modeling.extractors.threads import one_thread
 
 FOLDS = 5
 PAPERS_AT_ONCE = 32
+# Of each decision. A view calibrated on fewer would lose what all the abstracts taught.
+FEWEST_BODIES_AMONG_ABSTRACTS = 100
 WORTH_A_YEAR_LATER = 0.7  # Topics go out of fashion.
 ABSTRACT, BODY = "abstract", "body"
 SCORERS: dict[str, type[Words | Style]] = {"words": Words, "style": Style}
@@ -76,7 +78,8 @@ class Blend:
         progress: Progress = no_progress,
     ) -> Self:
         full = np.array([bool(paper.body) for paper in papers])
-        if min(labels[full].sum(), (~labels[full]).sum()) < FEWEST_OF_EACH:
+        needed = FEWEST_OF_EACH if full.mean() >= 0.5 else FEWEST_BODIES_AMONG_ABSTRACTS
+        if min(labels[full].sum(), (~labels[full]).sum()) < needed:
             papers, full = [paper._replace(body=[]) for paper in papers], np.zeros_like(full)
         rows = {ABSTRACT: np.ones_like(full)} | ({BODY: full} if full.any() else {})
         self = cls({}, None, {}, 0.5, {"seed": options.seed, "full_texts": int(full.sum())})
@@ -145,8 +148,9 @@ class Blend:
             scores[MHM] = np.array([reading.logit for reading in readings])
         by_view = {view: own.probabilities(scores) for view, own in self.views.items()}
         forecasts = []
-        for index, (paper, (_, *attention)) in enumerate(zip(papers, readings, strict=True)):
+        for index, (paper, reading) in enumerate(zip(papers, readings, strict=True)):
             chance = float(by_view[BODY if paper.body else ABSTRACT][index])
+            attention = reading.sentences, reading.paragraphs
             forecasts.append(Forecast(chance, chance >= self.threshold, paper.length, *attention))
         return forecasts
 

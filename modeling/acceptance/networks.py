@@ -1,6 +1,6 @@
 """MHM over an encoder, frozen or tuned: from cleaned papers to logits and attention."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -146,7 +146,7 @@ class Networks:
         if not self.encoder.tuned:
             sentences = [sentence for paper in papers for sentence in paper.sentences]
             vectors = frozen_vectors(self.encoder, sentences, cache, progress)
-            frozen = vectors.split([len(paper.sentences) for paper in papers])
+            frozen = torch.split(vectors, [len(paper.sentences) for paper in papers])
 
         def read(index: int, with_body: bool) -> Paper:
             paper = papers[index]
@@ -159,7 +159,8 @@ class Networks:
 
     @torch.no_grad()
     def read(self, papers: Sequence[Cleaned], cache: Path | None) -> list[Reading]:
-        read, readings = self._reader(papers, _log_counts(papers), cache, no_progress), []
+        read = self._reader(papers, _log_counts(papers), cache, no_progress)
+        readings: list[Reading] = []
         for batch in training.in_parts(range(len(papers)), training.PAPERS_AN_UPDATE):
             inputs = [read(index, True) for index in batch]
             verdicts = zip(*(member(inputs) for member in self.members), strict=True)
@@ -212,9 +213,9 @@ def _filled(counts: Numbers, seed: int) -> Numbers:
 def _reading(
     paper: Cleaned, logit: float, of_sentences: list[float], of_paragraphs: list[float]
 ) -> Reading:
-    by_place: Counter[tuple[int, int]] = Counter()
+    by_place: dict[tuple[int, int], float] = defaultdict(float)
     for paragraph, weight in zip(paper.body, of_paragraphs, strict=False):
-        by_place[paragraph.place] += weight  # type: ignore[assignment]
+        by_place[paragraph.place] += weight
     sentences = zip(paper.spans, of_sentences, strict=False)  # The weights are padded.
     return Reading(
         logit,

@@ -64,5 +64,5 @@ def style_of(sentences: Sequence[str]) -> list[float]:
         (letters > 8).mean(),
         lengths.mean(),
         lengths.std(),
-        np.mean([len(set(window)) / len(window) for window in windows]),
+        sum(len(set(window)) / len(window) for window in windows) / len(windows),
     ]

@@ -18,8 +18,8 @@ from modeling.extractors.spans import pretrained
 from modeling.extractors.threads import all_threads
 
 TUNED_LAYERS = 3
-BATCH_PIECES = 32_000 if pretrained.DEVICE.type == "cuda" else 1_000
-CHUNK = 4096  # Sentences that are looked up, sorted, encoded and stored together.
+# A chunk is the sentences that are looked up, sorted, encoded and stored between progress reports.
+BATCH_PIECES, CHUNK = (32_000, 8192) if pretrained.DEVICE.type == "cuda" else (1_000, 512)
 MOST_CACHED = 4_000_000  # Sentences: some 18,000 full texts. The oldest make room.
 _CUTTING = threading.Lock()  # A tokenizer sets its own limits at each call.
 

@@ -101,6 +101,11 @@ def test_having_a_full_text_is_no_giveaway(rejected_in_full):
     assert chances(model, full).mean() == pytest.approx(chances(model, bare).mean(), abs=0.1)
 
 
+def test_a_few_bodies_among_many_abstracts_are_not_read():
+    papers = [submission(n, label, label, full=n < 12) for n, label in enumerate(LABELS)]
+    assert train("lexical", papers).settings["full_texts"] == 0
+
+
 def test_counts_teach_but_having_them_does_not(tiny_encoder):
     def gain(of_accepted, of_rejected):
         counts = {True: of_accepted, False: of_rejected}
