@@ -3,7 +3,6 @@
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.acceptance.attention import SHADES
 from annotator.acceptance.models import AcceptanceVersion
 from annotator.acceptance.scoring import shown_version
 from annotator.annotation.models import WORK, Assignment, AssignmentState
@@ -96,6 +95,6 @@ def _content(forecast: Forecast | None, version: AcceptanceVersion) -> dict[str,
         "cues": [
             {"start": start, "end": end}
             for start, end, weight in sorted(heaviest)
-            if weight * len(forecast.sentences) >= SHADES[0]
+            if weight * len(forecast.sentences) > 1  # More than an even share.
         ],
     }

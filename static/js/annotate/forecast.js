@@ -44,6 +44,7 @@ export const cueMarks = ({ cues = [] }) => cues.map((span) => ({ ...span, kind: 
 export function explainCues({ cues }) {
   byId("cues")?.remove();
   if (!cues) return;
-  const line = " sentences are those that the acceptance model attends to. They are not answers.";
+  const line =
+    " sentences are those that the acceptance model attends to most. They are not answers.";
   byId("blind").after(el("p", { id: "cues" }, el("span", {}, "Shaded"), line));
 }
