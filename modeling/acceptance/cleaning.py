@@ -166,6 +166,7 @@ def _sentences(stored: str) -> Iterator[tuple[Span, str]]:
 
 def _masked(text: str) -> str:
     """Running heads and telling asides become spaces, so that offsets hold."""
+    text = text.encode(errors="replace").decode()  # The splitter refuses half a surrogate pair.
     text = giveaways.RUNNING_HEAD.sub(lambda head: " " * len(head[0]), text)
     return _ASIDE.sub(
         lambda aside: (
@@ -194,7 +195,7 @@ def _tells(text: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    text = _NOISE.sub("", unicodedata.normalize("NFKC", text).encode(errors="ignore").decode())
+    text = _NOISE.sub("", unicodedata.normalize("NFKC", text))
     return re.sub(r" (?=[,.;:!?])", "", " ".join(text.split())).strip(" .")
 
 

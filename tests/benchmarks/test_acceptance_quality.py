@@ -35,6 +35,7 @@ def test_a_gain_that_is_only_length_is_shown_as_such():
     assert float(gain.split()[0]) > 0.3 > 0.15 > abs(float(without_length.split()[0]))
 
 
+@pytest.mark.filterwarnings("ignore::numpy.exceptions.RankWarning")  # Two papers are scored.
 def test_the_table_has_every_row(tiny_encoder, tmp_path, monkeypatch, capsys):  # noqa: F811
     (tmp_path / "iclr").mkdir()
     with gzip.open(tmp_path / "iclr" / "fulltext_2022.jsonl.gz", "wt") as lines:

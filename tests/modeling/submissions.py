@@ -10,7 +10,8 @@ STRONG, WEAK = ["tight", "exact", "sharp"], ["rough", "loose", "vague"]
 
 def sentence(random, words):
     first, second = random.sample(TOPICS, 2)
-    return f"We give {random.choice(words)} bounds for {first} and {random.choice(words)} rules for {second}."
+    bounds, rules = random.choice(words), random.choice(words)
+    return f"We give {bounds} bounds for {first} and {rules} rules for {second}."
 
 
 def submission(number, abstract=None, body=None, *, full=True, counts=None):
