@@ -13,7 +13,7 @@ THANKS = {"heading": "Acknowledgments", "paragraphs": ["We thank the committee."
 
 def record(number):
     accepted = number % 2 == 0
-    paper = submission(number, accepted, accepted, full=number < 30)
+    paper = submission(number, accepted, accepted, full=number < 90)
     return {
         "id": f"p{number}",
         "abstract": paper.abstract,
