@@ -130,12 +130,11 @@ def _main_sections(sections: Sequence[Section]) -> list[int]:
             concluded = concluded or "conclu" in name
         if not numbered and name.strip("*_ ") in ("abstract", "introduction"):
             opening = len(kept) + name.startswith("abstract")
-        elif not opening and len(kept) == 1 and not sections[kept[0]].heading.strip():
-            opening = 1
         numbered = numbered or bool(number)
         if reading:
             kept.append(index)
-    return kept[opening:]
+    headed = (place for place, index in enumerate(kept) if sections[index].heading.strip())
+    return kept[max(opening, next(headed, 0)) :]
 
 
 def _heading(text: str) -> re.Match[str]:

@@ -84,7 +84,7 @@ def test_an_innocent_sentence_stays(innocent):
     [
         (["", "ABSTRACT"], ["1 INTRODUCTION", "2 METHOD"], ["REFERENCES", "3 MORE"]),
         (["Lark", "Ines Moravec"], ["Introduction", "A Simple Model"], ["Acknowledgements"]),
-        ([], ["1 Overview", "2 Reference Models"], ["A Proofs", "Case one", "B.1 Rates"]),
+        (["", ""], ["1 Overview", "2 Reference Models"], ["A Proofs", "Case one", "B.1 Rates"]),
         ([], ["1 Introduction", "2 Conclusion", "2.1 Scope", "3 Future work"], ["4 Extra runs"]),
         ([], ["1 Introduction", "1.1 Supplementing labels"], ["2 Broader impact", "2.1 Risks"]),
         ([], ["I. INTRODUCTION", "A. Setting", "II. CONCLUSION"], ["Funding", "Proofs"]),
