@@ -256,8 +256,9 @@ def test_a_manager_elsewhere_is_an_outsider_here(team):
 
 def test_our_projects_address_opens_nothing_of_another_project(team):
     foreign = populate(Team("elsewhere")) | {"slug": "lark"}
+    of_one_project = "number|release_name|(study|crawl|attempt|batch|job|export)_id"
     for route, rule in ROUTES.items():
-        for method in rule.split()[1:] if re.search("study_id|crawl_id|number|attempt_id|batch_id|job_id|export_id|release_name", route) else ():
+        for method in rule.split()[1:] if re.search(of_one_project, route) else ():
             assert not is_let_in(team.manager, method, route, foreign), (method, route)
     assert not is_let_in(team.ann, "GET", PAGES + "work/<int:assignment_id>/", foreign)
     team.manager.browser.post(f"/projects/lark/invitations/{foreign['invitation_id']}/revoke/")
