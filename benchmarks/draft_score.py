@@ -7,7 +7,6 @@ owner uploads each PDF of 9 to 14 pages in Chromium. The first upload comes `--p
 the server starts, so it includes whatever has not been loaded by then.
 """
 
-import argparse
 import gzip
 import os
 import time
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import pypdfium2
 
+from benchmarks.acceptance.iclr import parser_for
 from benchmarks.served import Server, installation, run, serving
 
 PAGES = range(9, 15)
@@ -44,11 +44,9 @@ def import_first(source: Path, count: int, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds iclr/, paperqa/ and pdfs/")
-    parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
+    parser = parser_for(__doc__)
     parser.add_argument("--abstracts", type=int, default=2500, help="to train on")
-    parser.add_argument("--full-texts", type=int, default=40, help="to train on")
+    parser.add_argument("--full-texts", type=int, default=400, help="to train on")
     parser.add_argument("--pause", type=float, default=20)
     options = parser.parse_args()
     os.environ.update(PAPERLIGHT_ENCODER="", PAPERLIGHT_READER="", PAPERLIGHT_GROBID_URL="")
@@ -56,8 +54,11 @@ def main() -> None:
         pdf: len(pypdfium2.PdfDocument(pdf)) for pdf in sorted(options.data.glob("pdfs/*.pdf"))
     }
     with installation(retrain_after=0) as folder:
+        # Only training gains by the other benchmarks' vectors, since a draft is never cached.
+        (options.work / "sentences").mkdir(parents=True, exist_ok=True)
+        (folder / "cache").symlink_to(options.work.resolve())
         import_first(options.data / "iclr/abstracts_2017_2022.jsonl.gz", options.abstracts, folder)
-        import_first(options.data / "iclr/fulltext_2022.jsonl.gz", options.full_texts, folder)
+        import_first(options.data / "iclr/fulltext_2017.jsonl.gz", options.full_texts, folder)
         print(run("acceptance", "train", "--encoder", options.encoder, label="Train"), end="")
         run("import", options.data / "paperqa/dev.json", "--validated", label="Import PaperQA")
         run("train", "--model", "quick", label="Train the extractor")
